@@ -64,7 +64,7 @@ export async function staticHost(folder) {
   const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
   const host = { held: Promise.resolve() };
   const server = createServer(async (request, response) => {
-    const name = request.url.match(/^\/tools\/perf\/([\w./-]*)$/)?.[1];
+    const name = request.url.match(/^\/tools\/perf\/([\w./@-]*)$/)?.[1];
     const path = name !== undefined && !name.includes("..") && join(folder, name || "index.html");
     if (!path || !existsSync(path)) return response.writeHead(404).end();
     if (path.endsWith(".wasm")) await host.held;
