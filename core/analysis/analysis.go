@@ -83,6 +83,10 @@ type (
 	Option = spec.Option
 	// An Input is a trial or a table, with the limits of a run on it.
 	Input = spec.Input
+	// A Team divides a pass over a memory trace among processes that share no memory.
+	Team = spec.Team
+	// A Job is the work that a [Team] divides.
+	Job = spec.Job
 )
 
 // All returns every analysis.

@@ -20,7 +20,15 @@ const memoryLimit = 3200 << 20
 func main() {
 	debug.SetMemoryLimit(memoryLimit)
 	host := js.Global().Get("perfloomHost")
-	session := &bridge.Session{Progress: func(stage string, done float64) { host.Call("progress", stage, done) }}
+	turns := make(chan bridge.Turn, 1)
+	session := &bridge.Session{
+		Progress: func(stage string, done float64) { host.Call("progress", stage, done) },
+		Ask:      func(tasks int) bridge.Turn { host.Call("ask", tasks); return <-turns },
+	}
+	host.Set("answer", js.FuncOf(func(_ js.Value, args []js.Value) any {
+		turns <- bridge.Turn{Task: args[0].Get("task").Int(), Share: fromJS(args[0].Get("share"))}
+		return nil
+	}))
 	host.Set("call", js.FuncOf(func(_ js.Value, args []js.Value) any {
 		request := readRequest(args[0])
 		go func() { // a callback must not block
@@ -33,12 +41,10 @@ func main() {
 }
 
 func readRequest(value js.Value) bridge.Request {
-	request := bridge.Request{Method: value.Get("method").String(), Params: []byte(value.Get("params").String())}
+	request := bridge.Request{Method: value.Get("method").String(), Params: []byte(value.Get("params").String()), Team: value.Get("team").Int()}
 	blobs, files := value.Get("blobs"), value.Get("files")
 	for i := range blobs.Length() {
-		blob := make([]byte, blobs.Index(i).Length())
-		js.CopyBytesToGo(blob, blobs.Index(i))
-		request.Blobs = append(request.Blobs, blob)
+		request.Blobs = append(request.Blobs, fromJS(blobs.Index(i)))
 	}
 	for i := range files.Length() {
 		file := files.Index(i)
@@ -46,6 +52,15 @@ func readRequest(value js.Value) bridge.Request {
 		request.Files = append(request.Files, bridge.File{Path: file.Get("path").String(), Size: size, Content: hostFile{file, size}})
 	}
 	return request
+}
+
+func fromJS(array js.Value) []byte {
+	if array.IsUndefined() {
+		return nil
+	}
+	data := make([]byte, array.Length())
+	js.CopyBytesToGo(data, array)
+	return data
 }
 
 func toJS(data []byte) js.Value {

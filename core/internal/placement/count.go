@@ -149,7 +149,9 @@ func (t *tagger) Add(b *model.Batch) error {
 	return t.counter.Add(b, t.tags)
 }
 
-func (t *tagger) Merge(other *tagger) error { return t.counter.Merge(other.counter) }
+func (t *tagger) Merge(other *tagger) error     { return t.counter.Merge(other.counter) }
+func (t *tagger) Save() []byte                  { return t.counter.Save() }
+func (t *tagger) MergeSaved(saved []byte) error { return t.counter.MergeSaved(saved) }
 
 func (t *tagger) markHits(b *model.Batch) (err error) {
 	const chunkRows, manyMisses = 256, 16

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	simulating  = "Simulating caches"
 	maxLanes    = 4    // one core decodes for about this many
 	laneRows    = 8000 // no power of two, which would put a row of each column in the same set of the processor's cache
 	laneBuffers = 4
@@ -21,7 +22,9 @@ const (
 // order, but sets do not affect each other. So one core decodes, and deals the rows to lanes that
 // each simulate and count a share of the sets.
 func simulate(ctx context.Context, in spec.Input, g cache.Geometry, want model.Fields, create func() *tagger) (*tagger, error) {
-	const stage = "Simulating caches"
+	if split := g.Split(stream.TeamSize(ctx, in)); split.Shares() > 1 {
+		return simulateAsTeam(ctx, in, split, want, create)
+	}
 	split := g.Split(min(in.Jobs, maxLanes))
 	taggers := make([]*tagger, split.Shares())
 	restart := func() {
@@ -31,7 +34,7 @@ func simulate(ctx context.Context, in spec.Input, g cache.Geometry, want model.F
 		}
 	}
 	if in.Jobs < 2 {
-		err := stream.InOrder(ctx, in, stage, want, func() func(*model.Batch) error { restart(); return taggers[0].Add })
+		err := stream.InOrder(ctx, in, simulating, want, func() func(*model.Batch) error { restart(); return taggers[0].Add })
 		return taggers[0], err
 	}
 
@@ -43,7 +46,7 @@ func simulate(ctx context.Context, in spec.Input, g cache.Geometry, want model.F
 		lanes[i] = newLane()
 		workers.Go(func() { lanes[i].work(ctx, cancel) })
 	}
-	err := stream.InOrder(ctx, in, stage, want, func() func(*model.Batch) error {
+	err := stream.InOrder(ctx, in, simulating, want, func() func(*model.Batch) error {
 		restart()
 		for i, l := range lanes {
 			l.filling.to, l.filling.rows = taggers[i], 0
@@ -62,6 +65,23 @@ func simulate(ctx context.Context, in spec.Input, g cache.Geometry, want model.F
 	return taggers[0], err
 }
 
+// simulateAsTeam has each member decode the whole trace, and simulate and count a share of the sets.
+func simulateAsTeam(ctx context.Context, in spec.Input, split *cache.Split, want model.Fields, create func() *tagger) (*tagger, error) {
+	total, finished, picked, part := create(), 0, &load{}, in
+	part.Progress = func(stage string, done float64) { in.Report(stage, (float64(finished)+done)/float64(split.Shares())) }
+	return total, stream.Divide(in, split.Shares(), total, func(share int) error {
+		err := stream.InOrder(ctx, part, simulating, want, func() func(*model.Batch) error {
+			picked.to = create()
+			picked.to.caches = split.NewSystem()
+			return func(b *model.Batch) error { return picked.addShare(b, split, share) }
+		})
+		if finished++; err != nil {
+			return err
+		}
+		return total.Merge(picked.to)
+	})
+}
+
 // A load is rows on their way to a tagger.
 type load struct {
 	to      *tagger
@@ -70,6 +90,31 @@ type load struct {
 	seq     [laneRows]int64
 	thread  [laneRows]int32
 	op      [laneRows]model.Op
+}
+
+func (l *load) add() error {
+	n := l.rows
+	return l.to.Add(&model.Batch{Len: n, Address: l.address[:n], Seq: l.seq[:n], Thread: l.thread[:n], Op: l.op[:n]})
+}
+
+// addShare adds those rows of a batch that belong to one share.
+func (l *load) addShare(b *model.Batch, split *cache.Split, share int) error {
+	for start := 0; start < b.Len; start += laneRows {
+		addresses := b.Address[start:min(start+laneRows, b.Len)]
+		seqs, threads, ops := b.Seq[start:][:len(addresses)], b.Thread[start:][:len(addresses)], b.Op[start:][:len(addresses)]
+		at := 0
+		for i, address := range addresses {
+			if split.ShareOf(address) == share {
+				l.address[at], l.seq[at], l.thread[at], l.op[at] = address, seqs[i], threads[i], ops[i]
+				at++
+			}
+		}
+		l.rows = at
+		if err := l.add(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type lane struct {
@@ -88,9 +133,8 @@ func newLane() *lane {
 // work keeps returning loads after a failure, so that send never waits for ever.
 func (l *lane) work(ctx context.Context, fail func(error)) {
 	for next := range l.ready {
-		if n := next.rows; n > 0 && ctx.Err() == nil {
-			b := model.Batch{Len: n, Address: next.address[:n], Seq: next.seq[:n], Thread: next.thread[:n], Op: next.op[:n]}
-			if err := next.to.Add(&b); err != nil {
+		if next.rows > 0 && ctx.Err() == nil {
+			if err := next.add(); err != nil {
 				fail(err)
 			}
 		}

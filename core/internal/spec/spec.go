@@ -28,6 +28,7 @@ type Input struct {
 	Further map[string]*model.Data
 
 	Jobs     int                              // the most goroutines to keep busy; below 1 means 1
+	Team     Team                             // may be nil
 	Progress func(stage string, done float64) // done runs from 0 to 1 in each stage; may be nil
 }
 

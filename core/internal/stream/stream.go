@@ -20,16 +20,21 @@ type Accumulator[A any] interface {
 }
 
 // Reduce adds the whole trace to accumulators, one per goroutine, and merges them.
+// If they are [Portable] and the input has a team, there is one per member instead.
 func Reduce[A Accumulator[A]](ctx context.Context, in spec.Input, stage string, want model.Fields, create func() A) (A, error) {
 	var none A
 	meter, err := newMeter(ctx, in, stage)
 	if err != nil {
 		return none, err
 	}
+	source := in.Trial.Accesses.Source
+	if _, ok := any(none).(Portable); ok && source.Parts() > 1 && TeamSize(ctx, in) > 1 {
+		total := create()
+		return total, scanAsTeam(ctx, meter, want, any(total).(Portable), total.Add)
+	}
+
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-
-	source := in.Trial.Accesses.Source
 	accumulators := make([]A, max(1, min(in.Jobs, source.Parts())))
 	var nextPart atomic.Int64
 	var workers sync.WaitGroup

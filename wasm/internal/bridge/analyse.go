@@ -188,25 +188,29 @@ type runParams struct {
 }
 
 // run returns a report of one section.
-func (s *Session) run(ctx context.Context, _ Request, params runParams) (any, []byte, error) {
-	if s.opened == nil {
-		return nil, nil, errNothingOpen
-	}
-	a, err := analysis.Lookup(params.Analysis)
-	if err != nil {
-		return nil, nil, err
-	}
-	in := s.inputs[params.Input]
-	in.Progress = s.Progress
-	if in.Further, err = analysis.Further(a, params.Options, s.inputs); err != nil {
-		return nil, nil, err
-	}
-	section, err := analysis.Run(ctx, a, in, params.Options)
+func (s *Session) run(ctx context.Context, r Request, params runParams) (any, []byte, error) {
+	section, err := s.analyse(ctx, params, &member{session: s, size: r.Team})
 	if err != nil {
 		return nil, nil, err
 	}
 	section.AddOptions(s.reading.Flags())
 	return shown(&report.Report{Sections: []*report.Section{section}, Warnings: s.opened.AllWarnings()})
+}
+
+func (s *Session) analyse(ctx context.Context, params runParams, team analysis.Team) (*report.Section, error) {
+	if s.opened == nil {
+		return nil, errNothingOpen
+	}
+	a, err := analysis.Lookup(params.Analysis)
+	if err != nil {
+		return nil, err
+	}
+	in := s.inputs[params.Input]
+	in.Progress, in.Team = s.Progress, team
+	if in.Further, err = analysis.Further(a, params.Options, s.inputs); err != nil {
+		return nil, err
+	}
+	return analysis.Run(ctx, a, in, params.Options)
 }
 
 type tracksParams struct {

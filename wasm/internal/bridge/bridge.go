@@ -21,6 +21,7 @@ type Request struct {
 	Params []byte // JSON
 	Blobs  [][]byte
 	Files  []File
+	Team   int // how many workers may share it, this one included
 }
 
 // A Response holds a result or an error.
@@ -32,6 +33,7 @@ type Response struct {
 // A Session is the state of one worker: the files that it has open.
 type Session struct {
 	Progress func(stage string, done float64)
+	Ask      func(tasks int) Turn // blocks until the page answers
 
 	opened  *formats.Inputs
 	reading formats.Options
@@ -56,6 +58,7 @@ var methods = map[string]method{
 	"run":   withParams((*Session).run),
 	"table": withParams((*Session).table),
 
+	"assist": withParams((*Session).assist),
 	"rank":   withParams((*Session).rank),
 	"offers": withParams((*Session).offers),
 	"tracks": withParams((*Session).tracks),

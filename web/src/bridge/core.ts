@@ -1,5 +1,9 @@
 import { coreModule, workerAddress } from "./assets";
-import type { Bytes, FromWorker, Methods, Progress, Source, ToWorker } from "./protocol";
+import { type Extras, Pool } from "./pool";
+import type { Bytes, FromWorker, Methods, ToWorker } from "./protocol";
+
+/** Files that take longer to open are read through or held in memory, which no second worker should repeat. */
+const QUICK_OPEN_MS = 2000;
 
 /** `problem` is a model.Problem, "crashed", "out of memory", "cancelled" or empty. */
 export class CoreError extends Error {
@@ -13,15 +17,10 @@ export class CoreError extends Error {
 
 export const wasCancelled = (error: unknown) => error instanceof CoreError && error.problem === "cancelled";
 
-interface Extras {
-  blobs?: Bytes[];
-  sources?: Source[];
-  onProgress?: (progress: Progress) => void;
-}
-
 export interface Reply<M extends keyof Methods> {
   result: Methods[M][1];
   blob: Bytes;
+  milliseconds: number;
 }
 
 /** One worker running the Go core. Calls take turns. Once stopped or crashed it stays so: make a new one. */
@@ -30,6 +29,7 @@ export class Core {
   private turn: Promise<unknown> = Promise.resolve();
   private failure?: CoreError;
   private rejectCurrent?: (error: unknown) => void;
+  private pool?: Pool;
   memoryBytes = 0;
 
   get alive(): boolean {
@@ -37,13 +37,17 @@ export class Core {
   }
 
   call<M extends keyof Methods>(method: M, params: Methods[M][0], extras: Extras = {}): Promise<Reply<M>> {
-    const reply = this.turn.then(
-      () =>
-        new Promise<Reply<M>>((resolve, reject) => {
-          this.rejectCurrent = reject;
-          this.send(method, params, extras, resolve, reject).catch(reject);
-        }),
-    );
+    const send = (extras: Extras) =>
+      new Promise<Reply<M>>((resolve, reject) => {
+        this.rejectCurrent = reject;
+        this.send(method, params, extras, resolve, reject).catch(reject);
+      });
+    const reply = this.turn.then(async () => {
+      if (method === "run" && this.pool) return this.pool.lead(params as Methods["run"][0], extras, send);
+      const reply = await send(extras);
+      if (method === "open") this.opened(params as Methods["open"][0], extras, reply.milliseconds);
+      return reply;
+    });
     this.turn = reply.catch(() => {});
     return reply;
   }
@@ -52,28 +56,44 @@ export class Core {
   stop(failure = new CoreError("Cancelled.", "cancelled")): void {
     this.failure ??= failure;
     this.worker?.terminate();
+    this.pool?.dismiss();
     this.rejectCurrent?.(this.failure);
+  }
+
+  private opened(options: Methods["open"][0], { sources }: Extras, milliseconds: number): void {
+    const hire = () => {
+      const assistant = new Core();
+      assistant.call("open", options, { sources }).catch(() => assistant.stop());
+      return assistant;
+    };
+    this.pool?.dismiss();
+    this.pool = milliseconds < QUICK_OPEN_MS ? new Pool(hire) : undefined;
   }
 
   private async send<M extends keyof Methods>(
     method: M,
     params: Methods[M][0],
-    { blobs = [], sources = [], onProgress }: Extras,
+    { blobs = [], sources = [], onProgress, team }: Extras,
     resolve: (reply: Reply<M>) => void,
     reject: (error: unknown) => void,
   ): Promise<void> {
     const worker = await this.started();
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
       if ("crash" in data) return this.stop(crashError(data.crash));
+      if ("ask" in data)
+        return team
+          ?.ask(data.ask)
+          .then((turn) => worker.postMessage({ turn } satisfies ToWorker, turn.share ? [turn.share.buffer] : []));
       if ("progress" in data) {
         this.memoryBytes = data.progress.memoryBytes;
         return onProgress?.(data.progress);
       }
       const { result, error } = JSON.parse(data.reply);
       if (error) reject(new CoreError(error.message, error.problem));
-      else resolve({ result, blob: data.blob });
+      else resolve({ result, blob: data.blob, milliseconds: data.milliseconds });
     };
-    worker.postMessage({ call: { method, params: JSON.stringify(params), blobs, sources } } satisfies ToWorker);
+    const call = { method, params: JSON.stringify(params), blobs, sources, team: team?.size ?? 1 };
+    worker.postMessage({ call } satisfies ToWorker);
   }
 
   private async started(): Promise<Worker> {

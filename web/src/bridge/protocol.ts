@@ -136,6 +136,8 @@ export interface Methods {
   zip: [{ now: Date }, null];
   /** The blob is the result as a report file. */
   run: [{ input: number; analysis: string; options: Record<string, string> }, Report];
+  /** The blob is this worker's share of the run's first pass. */
+  assist: [Methods["run"][0], null];
   /** Takes a report file; the blob is the table as CSV or in the format of an Export. */
   table: [{ section: number; table: string; format: string }, null];
   /** timeline/source.ts has the queries and their answers. */
@@ -163,6 +165,14 @@ export interface Call {
   params: string;
   blobs: Bytes[];
   sources: Source[];
+  /** How many workers may share it. */
+  team: number;
+}
+
+/** The answer to a worker that asks for work: a task, or else -1 and perhaps another worker's share to merge. */
+export interface Turn {
+  task: number;
+  share?: Bytes;
 }
 
 export interface Progress {
@@ -172,9 +182,10 @@ export interface Progress {
   memoryBytes: number;
 }
 
-export type ToWorker = { start: WebAssembly.Module } | { call: Call };
+export type ToWorker = { start: WebAssembly.Module } | { call: Call } | { turn: Turn };
 
-export type FromWorker = { progress: Progress } | { reply: string; blob: Bytes } | { crash: string };
+export type FromWorker =
+  { progress: Progress } | { ask: number } | { reply: string; blob: Bytes; milliseconds: number } | { crash: string };
 
 export interface CourierRequest {
   method: "GET" | "PUT" | "DELETE";

@@ -1,5 +1,5 @@
 // Hosts the Go core. It handles one call at a time; the page cancels by ending the worker.
-import type { Bytes, Call, FromWorker, Source, ToWorker } from "../bridge/protocol";
+import type { Bytes, Call, FromWorker, Source, ToWorker, Turn } from "../bridge/protocol";
 import { dropReadAhead, readingAhead } from "./ahead";
 
 declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
@@ -10,10 +10,12 @@ interface HostFile {
   read(start: number, end: number): Bytes | string;
 }
 
-/** What wasm/workbench calls, and where it puts `call`. */
+/** What wasm/workbench calls, and where it puts `answer` and `call`. */
 interface Host {
   progress(stage: string, done: number): void;
+  ask(tasks: number): void;
   respond(reply: string, blob: Bytes): void;
+  answer?(turn: Turn): void;
   call?(request: Omit<Call, "sources"> & { files: HostFile[] }): void;
 }
 
@@ -35,9 +37,10 @@ const host: Host = {
     const bytesPerSecond = (job.bytes * 1000) / Math.max(1, now - job.since);
     post({ progress: { stage, done, bytesPerSecond, memoryBytes: memory?.buffer.byteLength ?? 0 } });
   },
+  ask: (tasks) => post({ ask: tasks }),
   respond(reply, blob) {
     dropReadAhead();
-    post({ reply, blob }, [blob.buffer]);
+    post({ reply, blob, milliseconds: performance.now() - job.since }, [blob.buffer]);
   },
 };
 
@@ -87,5 +90,6 @@ async function call({ sources, ...request }: Call): Promise<void> {
 
 self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
   if ("start" in data) started = start(data.start);
+  else if ("turn" in data) host.answer?.(data.turn);
   else call(data.call).catch(crash);
 };
