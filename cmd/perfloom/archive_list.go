@@ -35,12 +35,16 @@ func newArchiveViewCommand(cmd *cobra.Command, choose func(*cobra.Command, []str
 func newArchiveListCommand() *cobra.Command {
 	return newArchiveViewCommand(&cobra.Command{
 		Use: "list DIR [ID...]", Short: "List the trials, newest first",
+		Long:    "Lists the trials, newest first. The start of an id stands for the whole.",
 		Example: indent("perfloom archive list runs --where 'application=lulesh,date>=2026-03' --format csv"),
 	}, selectTrials, listSections)
 }
 
 func newArchiveShowCommand() *cobra.Command {
-	return newArchiveViewCommand(&cobra.Command{Use: "show DIR ID...", Short: "Show a trial's metadata, tags and files"}, selectSome, showSections)
+	return newArchiveViewCommand(&cobra.Command{
+		Use: "show DIR ID...", Short: "Show a trial's metadata, tags and files",
+		Example: indent("perfloom archive show runs 3fa9"),
+	}, selectSome, showSections)
 }
 
 func nameColumns(names ...string) (columns []report.Column) {

@@ -88,9 +88,10 @@ func newArchiveVerifyCommand() *cobra.Command {
 	var clean bool
 	var idle time.Duration
 	cmd := &cobra.Command{
-		Use:   "verify DIR",
-		Short: "Check every trial against its hashes, and clear what killed writers left",
-		Args:  cobra.MatchAll(needArchive(1, anArchive), cobra.MaximumNArgs(1)),
+		Use:     "verify DIR",
+		Short:   "Check every trial against its hashes, and clear what killed writers left",
+		Example: indent("perfloom archive verify runs"),
+		Args:    cobra.MatchAll(needArchive(1, anArchive), cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			h, err := openArchive(cmd, args[0], archive.Open)
 			if err != nil {

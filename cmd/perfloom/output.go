@@ -80,7 +80,7 @@ func printReportWarnings(cmd *cobra.Command, result *report.Report) {
 
 func printWarnings(cmd *cobra.Command, warnings []model.Warning) {
 	for _, warning := range warnings {
-		printMessage(cmd.ErrOrStderr(), "warning", report.Printable(warning.String()))
+		printMessage(cmd.ErrOrStderr(), warning.Severity.Label(), report.Printable(warning.String()))
 	}
 }
 

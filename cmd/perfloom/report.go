@@ -23,6 +23,7 @@ type reportFlags struct {
 	sharing report.Sharing
 
 	output, title, notes string
+	full                 bool
 }
 
 func newReportCommand() *cobra.Command {
@@ -30,10 +31,12 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report PATH... | REPORT.msgpack | LINK",
 		Short: "Run every analysis that applies, and share the result",
-		Long: wrap("Runs every analysis that applies to the inputs, with the options that the page starts from. It also opens a saved report or a link.\n\n" +
+		Long: wrap("Runs every analysis that applies to the inputs, with the options that the page starts from. It prints the findings, the costliest first, " +
+			"and the commands that show their evidence. It also opens a saved report or a link.\n\n" +
 			"A file or link records the inputs' hashes and the options, so that the result can be reproduced. It leaves out folders, " +
 			"user names, hosts and command lines, and what it holds is listed on standard error. Nothing is uploaded without --upload."),
 		Example: indent(`perfloom report trace.parquet
+			perfloom report trace.parquet --full
 			perfloom report trace.parquet --title "Before the fix" --option placement.nodes=2 -o report.html
 			perfloom report trace.parquet --sections placement --no-charts --link --base-url https://example.org/perfloom/
 			perfloom report trace.parquet --upload --base-url https://example.org/`),
@@ -50,8 +53,13 @@ func newReportCommand() *cobra.Command {
 	flags.BoolVar(&f.sharing.NoCharts, "no-charts", false, "Leave out charts and detail tables, for a shorter link.")
 	flags.BoolVar(&f.sharing.MaskNames, "mask-names", false, "Replace the names of files, objects, regions and columns.")
 	flags.BoolVar(&f.sharing.KeepPrivate, "keep-private", false, "Keep folders, user names, hosts and command lines.")
+	listUnder(cmd, "Sharing", "link", "upload", "base-url", "store-url", "title", "notes", "rows", "no-charts", "mask-names", "keep-private")
 	f.content.register(cmd)
+	flags.BoolVar(&f.full, "full", false, "After the findings, print every section with its tables.")
+	listUnder(cmd, "Output", "full")
 	f.layout.register(cmd)
+	flags.Lookup("top").Usage = fmt.Sprintf("Print at most `N` findings, or rows of a table; 0 means all (default %d findings, and %d rows in text and Markdown).",
+		report.BriefFindings, report.ReadableRows)
 	return cmd
 }
 
@@ -68,7 +76,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	result.Title, result.Notes = cmp.Or(f.title, result.Title), cmp.Or(f.notes, result.Notes)
 	if !leaves { // what is printed is for the user alone, and so is whole
 		own := report.Sharing{KeepPrivate: !f.sharing.MaskNames, MaskNames: f.sharing.MaskNames, NoCharts: f.sharing.NoCharts}
-		return writeResult(cmd, result.ForSharing(own), layout)
+		return writeResult(cmd, result.ForSharing(own), f.briefly(cmd, layout))
 	}
 
 	printReportWarnings(cmd, result)
@@ -83,6 +91,15 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 		return f.link.print(cmd, shared)
 	}
 	return nil
+}
+
+// briefly makes text brief, unless the user asked for sections or a table.
+func (f *reportFlags) briefly(cmd *cobra.Command, layout report.Layout) report.Layout {
+	layout.Brief = !f.full && layout.Format == "text" && layout.Table == "" && len(f.content.sections) == 0
+	if layout.Brief && !cmd.Flags().Changed("top") {
+		layout.Top = report.BriefFindings
+	}
+	return layout
 }
 
 // check finds mistakes before the analyses have taken their time.

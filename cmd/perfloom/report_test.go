@@ -96,3 +96,22 @@ func TestAStoredLink(t *testing.T) {
 	perfloom(t, "unshare", link, "--token", regexp.MustCompile(`--token (\w+)`).FindStringSubmatch(made.stderr)[1])
 	refused(t, []string{"report", link}, "expired or was deleted")
 }
+
+func TestAReportIsBriefUnlessAskedForMore(t *testing.T) {
+	trace := samplePath("late-rank-before")
+	brief := perfloom(t, "report", trace).stdout
+	mustContain(t, brief, "on 4 ranks", " 1. At stake: ", "perfloom timeline "+trace, "--full")
+	if lines := strings.Count(brief, "\n"); lines > 70 {
+		t.Errorf("it has %d lines:\n%s", lines, brief)
+	}
+	mustContain(t, perfloom(t, "report", trace, "--top", "1").stdout, "more findings; --top 0")
+	mustContain(t, perfloom(t, "report", trace, "--full").stdout, " 1. At stake: ", "(flat)", "(longest_waits)")
+	mustContain(t, perfloom(t, "report", trace, "--sections", "profile").stdout, "(flat)")
+}
+
+func TestANoteStaysANoteInALink(t *testing.T) {
+	made := perfloom(t, "report", writeFile(t, "runs.csv", "ranks,seconds\n1,8\n2,4\n4,2\n8,1\n"), "--sections", "scaling", "--link", "--mask-names")
+	mustContain(t, made.stderr, "note: Picked `ranks` for --x")
+	mustContain(t, perfloom(t, "report", made.stdout).stderr, "note: Picked `name-")
+	mustContain(t, perfloom(t, "report", made.stdout, "--format", "markdown").stdout, "**Note:** Picked")
+}

@@ -44,7 +44,7 @@ func TestATimelineIsAProfileInEveryFormat(t *testing.T) {
 			perfloom(t, "convert", original, "-o", path)
 		}
 		summary := keyed(table(t, "summary", "info", path), "key")
-		wantCells(t, []row{summary["ranks"], summary["spans"], summary["duration"]}, "key value", "ranks 2", "spans 5", "duration 10")
+		wantCells(t, []row{summary["ranks"], summary["spans"], summary["duration_seconds"]}, "key value", "ranks 2", "spans 5", "duration_seconds 10")
 		wantCells(t, table(t, "flat", "profile", path), "name"+costs, "main 2 12 19", "solve 3 7 7")
 		wantCells(t, table(t, "flat", "profile", path, "--from", "2", "--to", "5000ms"), "name"+costs, "main 2 4 6", "solve 2 2 2")
 		wantCells(t, table(t, "flat", "profile", path, "--ranks", "1"), "name"+costs, "main 1 8 9", "solve 1 1 1")

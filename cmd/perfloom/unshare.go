@@ -12,10 +12,11 @@ import (
 func newUnshareCommand() *cobra.Command {
 	var deleteToken string
 	cmd := &cobra.Command{
-		Use:   "unshare LINK --token TOKEN",
-		Short: "Delete an uploaded report from its store",
-		Long:  wrap("Deletes a report that \"perfloom report --upload\" put in a store, so that its link no longer opens."),
-		Args:  cobra.ExactArgs(1),
+		Use:     "unshare LINK --token TOKEN",
+		Short:   "Delete an uploaded report from its store",
+		Long:    wrap("Deletes a report that \"perfloom report --upload\" put in a store, so that its link no longer opens."),
+		Example: indent("perfloom unshare 'https://example.org/#stored=…' --token …"),
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			key, token, _ := reportfile.SplitLink(args[0])
 			if key != reportfile.KeyStored {

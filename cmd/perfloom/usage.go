@@ -84,7 +84,7 @@ func writeFlags(b *strings.Builder, cmd *cobra.Command) {
 	cmd.InheritedFlags() // merges them into Flags
 	cmd.Flags().SortFlags = false
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		shown, heading := *flag, mainHeading
+		shown, heading := reworded(*flag), mainHeading
 		if given := flag.Annotations[headingKey]; given != nil {
 			heading = given[0]
 		}
@@ -109,4 +109,29 @@ func writeFlags(b *strings.Builder, cmd *cobra.Command) {
 			fmt.Fprintf(b, "\n%s:\n%s", heading, set.FlagUsagesWrapped(helpWidth))
 		}
 	}
+}
+
+// reworded gives all flags one style: N for a whole number, and the default within the last sentence.
+func reworded(flag pflag.Flag) pflag.Flag {
+	value := flag.DefValue
+	if flag.Value.Type() == "duration" {
+		value = strings.Replace(value, "h0m0s", "h", 1)
+	}
+	if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, value) {
+		flag.Usage = strings.TrimSuffix(flag.Usage, ".") + " (default " + value + ")."
+	}
+	flag.Value, flag.DefValue = blankValue{flag.Value}, ""
+	return flag
+}
+
+// A blankValue keeps pflag from adding the default in its own way.
+type blankValue struct{ pflag.Value }
+
+func (blankValue) String() string { return "" }
+
+func (v blankValue) Type() string {
+	if v.Value.Type() == "int" {
+		return "N"
+	}
+	return v.Value.Type()
 }

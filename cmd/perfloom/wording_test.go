@@ -52,7 +52,8 @@ func TestHelpFitsTheScreenAndItsExamplesUseRealFlags(t *testing.T) {
 		}
 	}
 	visit(newRootCommand())
-	mustContain(t, unwrapped(t, "profile", "--help"), "--from time", "Mapping: --rules", "Output: --format", "Input: --input-format")
+	mustContain(t, unwrapped(t, "profile", "--help"), "--from time", "Mapping: --rules", "Output: --format", "Input: --input-format", "0 means all (default 3000).")
+	mustContain(t, unwrapped(t, "serve", "--help"), "kept (default 2160h).", "(default 127.0.0.1:8080).", "--store-rate N")
 }
 
 func expectRealFlags(t *testing.T, args []string) {
@@ -87,7 +88,9 @@ func TestTheReadmesExamplesRun(t *testing.T) {
 		if at := slices.Index(args, "-o"); at >= 0 {
 			args = args[:at] // an HTML report needs the page built; the browser tests cover it
 		}
-		mustContain(t, perfloom(t, args...).stdout, "\n* ")
+		if text := perfloom(t, args...).stdout; !strings.Contains(text, "\n* ") && !strings.Contains(text, "\n 1. ") {
+			t.Errorf("%v has no finding:\n%s", args, text)
+		}
 	}
 }
 
@@ -129,6 +132,11 @@ func TestWaitsAreChargedToMappedEntities(t *testing.T) {
 	// In samples/programs/tasks, execute runs every task, and one rank has the costly share of react.
 	if byRegion[0]["region"] != "execute" || byTask[0]["region"] != "react" {
 		t.Errorf("the causes are %v, and by task %v", byRegion[0], byTask[0])
+	}
+	for _, step := range table(t, "slow_steps", "timeline", trace, "--by", "task")[:1] {
+		if !slices.Contains([]string{"react", "advect", "diffuse", "update"}, step["region"]) {
+			t.Errorf("a slow step is charged to no task: %v", step)
+		}
 	}
 	if ratio := total(byTask) / total(byRegion); ratio < 0.999 || ratio > 1.001 {
 		t.Errorf("mapping changed the waiting by a factor of %g", ratio)

@@ -8,6 +8,25 @@ type Warning struct {
 	File  string // empty if it is about no single file
 	Place string // such as "line 18"; may be empty
 	Text  string
+
+	Severity Severity
+}
+
+// Severity says whether a warning bears on the result.
+type Severity string
+
+// The severities of a warning. One that is not known counts as SeverityWarning.
+const (
+	SeverityWarning Severity = ""     // something was lost or repaired, or the result needs care
+	SeverityNote    Severity = "note" // a routine choice was made for the user, and nothing went wrong
+)
+
+// Label returns "note" or "warning".
+func (s Severity) Label() string {
+	if s == SeverityNote {
+		return string(s)
+	}
+	return "warning"
 }
 
 // String returns the warning as "file, place: text".

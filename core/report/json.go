@@ -42,7 +42,7 @@ func writeIndented(w *bufio.Writer, value any) {
 func inputJSON(in Input) object { return object{"name": in.Name, "size": in.Size, "sha256": in.SHA256} }
 
 func warningJSON(w model.Warning) object {
-	return object{"file": w.File, "place": w.Place, "text": w.Text}
+	return object{"file": w.File, "place": w.Place, "text": w.Text, "severity": w.Severity.Label()}
 }
 
 // sectionJSON has all but the tables and charts.

@@ -64,7 +64,11 @@ func writeMarkdownSection(w *bufio.Writer, s *Section, top int) {
 
 func writeMarkdownWarnings(w *bufio.Writer, warnings []model.Warning) {
 	for _, warning := range warnings {
-		fmt.Fprintf(w, "> **Warning:** %s\n\n", markdownSentence(warning.String()))
+		label := "Warning"
+		if warning.Severity == model.SeverityNote {
+			label = "Note"
+		}
+		fmt.Fprintf(w, "> **%s:** %s\n\n", label, markdownSentence(warning.String()))
 	}
 }
 

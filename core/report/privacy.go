@@ -113,7 +113,8 @@ func (h *hider) sentence(text string) string {
 }
 
 func (h *hider) warning(w model.Warning) model.Warning {
-	return model.Warning{File: h.file(w.File), Place: h.sentence(w.Place), Text: h.sentence(w.Text)}
+	w.File, w.Place, w.Text = h.file(w.File), h.sentence(w.Place), h.sentence(w.Text)
+	return w
 }
 
 func (h *hider) section(whole *Section) *Section {

@@ -113,11 +113,21 @@ const rankingTitle = "Findings, the costliest first"
 // A rankedItem is an entry of the ranking in words. Its source holds file names, and so is not a sentence.
 type rankedItem struct{ text, next, source string }
 
-// rankedItems returns the first entries, and a sentence on the rest.
-func (r *Report) rankedItems(top int) (items []rankedItem, rest string) {
+const inSections = " in the sections below."
+
+// moreFindings ends a ranking that was cut short, and is empty otherwise.
+func moreFindings(left int, where string) string {
+	if left == 0 {
+		return ""
+	}
+	return "… and " + measure.Plural(left, "more finding") + where + "\n\n"
+}
+
+// rankedItems returns the first entries, and how many are left.
+func (r *Report) rankedItems(top int) (items []rankedItem, left int) {
 	ranking := r.Ranking()
 	if top > 0 && len(ranking) > top {
-		ranking, rest = ranking[:top], "… and "+measure.Plural(len(ranking)-top, "more finding")+" in the sections below."
+		ranking, left = ranking[:top], len(ranking)-top
 	}
 	return each(ranking, func(entry Ranked) rankedItem {
 		f, section := r.at(entry.Place), r.Sections[entry.Section]
@@ -135,15 +145,15 @@ func (r *Report) rankedItems(top int) (items []rankedItem, rest string) {
 			item.source += "; also seen in " + strings.Join(others, ", ")
 		}
 		return item
-	}), rest
+	}), left
 }
 
-func writeTextRanking(w *bufio.Writer, r *Report, top int) {
-	items, rest := r.rankedItems(top)
+func writeTextRanking(w *bufio.Writer, items []rankedItem, ending string) {
 	if len(items) == 0 {
 		return
 	}
-	fmt.Fprintf(w, "%s\n%s\n\n", rankingTitle, strings.Repeat("=", len(rankingTitle)))
+	writeHeading(w, rankingTitle)
+	w.WriteByte('\n')
 	for i, item := range items {
 		writeWrapped(w, fmt.Sprintf("%2d. ", i+1), item.text)
 		if item.next != "" {
@@ -152,13 +162,11 @@ func writeTextRanking(w *bufio.Writer, r *Report, top int) {
 		writeWrapped(w, "    From: ", item.source)
 		w.WriteByte('\n')
 	}
-	if rest != "" {
-		fmt.Fprintf(w, "%s\n\n", rest)
-	}
+	w.WriteString(ending)
 }
 
 func writeMarkdownRanking(w *bufio.Writer, r *Report, top int) {
-	items, rest := r.rankedItems(top)
+	items, left := r.rankedItems(top)
 	if len(items) == 0 {
 		return
 	}
@@ -171,9 +179,7 @@ func writeMarkdownRanking(w *bufio.Writer, r *Report, top int) {
 		fmt.Fprintf(w, " **From:** %s\n", markdownText(item.source))
 	}
 	w.WriteByte('\n')
-	if rest != "" {
-		fmt.Fprintf(w, "%s\n\n", rest)
-	}
+	w.WriteString(moreFindings(left, inSections))
 }
 
 // joinsAnalyses reports whether the report needs a ranking before its sections.

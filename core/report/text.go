@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,7 +16,7 @@ const (
 	textCellWidth = 72
 )
 
-func writeText(w *bufio.Writer, r *Report, top int) {
+func writeText(w *bufio.Writer, r *Report, layout Layout) {
 	if r.Title != "" {
 		fmt.Fprintf(w, "%s\n\n", Printable(r.Title))
 	}
@@ -25,20 +26,29 @@ func writeText(w *bufio.Writer, r *Report, top int) {
 		}
 		w.WriteByte('\n')
 	}
+	if layout.Brief {
+		writeBrief(w, r, layout.Top)
+		return
+	}
 	if r.joinsAnalyses() {
-		writeTextRanking(w, r, top)
+		items, left := r.rankedItems(layout.Top)
+		writeTextRanking(w, items, moreFindings(left, inSections))
 	}
 	for i, s := range r.Sections {
 		if i > 0 {
 			w.WriteByte('\n')
 		}
-		writeTextSection(w, s, top)
+		writeTextSection(w, s, layout.Top)
 	}
 }
 
-func writeTextSection(w *bufio.Writer, s *Section, top int) {
-	heading := Printable(s.heading())
+func writeHeading(w *bufio.Writer, heading string) {
+	heading = Printable(heading)
 	fmt.Fprintf(w, "%s\n%s\n", heading, strings.Repeat("=", min(textWidth, utf8.RuneCountInString(heading))))
+}
+
+func writeTextSection(w *bufio.Writer, s *Section, top int) {
+	writeHeading(w, s.heading())
 	for _, f := range s.Findings {
 		w.WriteByte('\n')
 		writeWrapped(w, "* ", f.labelledText())
@@ -104,7 +114,7 @@ func (f Finding) labelledText() string {
 func writeWrapped(w *bufio.Writer, prefix, text string) {
 	w.WriteString(prefix)
 	column := len(prefix)
-	for i, word := range strings.Split(Printable(text), " ") {
+	for i, word := range unbreakable(Printable(text)) {
 		size := utf8.RuneCountInString(word)
 		if i > 0 && column+1+size > textWidth {
 			w.WriteString("\n" + strings.Repeat(" ", len(prefix)))
@@ -117,6 +127,20 @@ func writeWrapped(w *bufio.Writer, prefix, text string) {
 		column += size
 	}
 	w.WriteByte('\n')
+}
+
+var unitWord = regexp.MustCompile(`^([nµm]?s|[KMGT]i?B|B|[kM]?[JW]|[MG]Hz)(/s)?[.,;:)]*$`)
+
+// unbreakable splits text into words, and keeps a unit with its number.
+func unbreakable(text string) (words []string) {
+	for word := range strings.SplitSeq(text, " ") {
+		if last := len(words) - 1; last >= 0 && unitWord.MatchString(word) && strings.TrimRight(words[last], "0123456789") != words[last] {
+			words[last] += " " + word
+		} else {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 func writeTextTable(w *bufio.Writer, t *Table, top int) {

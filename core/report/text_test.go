@@ -21,3 +21,9 @@ func TestTextLeavesOutWhatSaysNothing(t *testing.T) {
 func TestSentencesAreCutAfterAWord(t *testing.T) {
 	expect(t, shortenSentence("Pad each part to a line", 16), "Pad each part …")
 }
+
+func TestALineNeverEndsBetweenANumberAndItsUnit(t *testing.T) {
+	filler := strings.Repeat("x", textWidth-len("* 1.5 "))
+	r := &Report{Sections: []*Section{{Title: "T", Findings: []Finding{{Text: filler + " 1.5 ms, or so."}}}}}
+	expect(t, written(t, r, Layout{Format: "text"}), "T\n=\n\n* "+filler+"\n  1.5 ms, or so.\n")
+}

@@ -19,6 +19,9 @@ type Layout struct {
 	Format string // one of Formats
 	Table  string // write this table alone; CSV without it writes the first section's main table
 	Top    int    // the most rows of each table; 0 means all
+
+	// Brief cuts text down to the Top findings, and the commands that show more.
+	Brief bool
 }
 
 // Write writes the report. Text and CSV leave the warnings out, for the caller to show apart.
@@ -30,8 +33,12 @@ func (r *Report) Write(w io.Writer, layout Layout) error {
 		layout.Table = r.mainTable()
 	}
 	out := bufio.NewWriter(w)
+	if layout.Table == "" && layout.Format == "text" {
+		writeText(out, r, layout)
+		return out.Flush()
+	}
 	if layout.Table == "" {
-		writers := map[string]func(*bufio.Writer, *Report, int){"text": writeText, "json": writeJSON, "markdown": writeMarkdown}
+		writers := map[string]func(*bufio.Writer, *Report, int){"json": writeJSON, "markdown": writeMarkdown}
 		writers[layout.Format](out, r, layout.Top)
 		return out.Flush()
 	}

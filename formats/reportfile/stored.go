@@ -30,6 +30,8 @@ type storedWarning struct {
 	File  string `msgpack:"file,omitempty"`
 	Place string `msgpack:"place,omitempty"`
 	Text  string `msgpack:"text"`
+
+	Severity model.Severity `msgpack:"severity,omitempty"`
 }
 
 type storedSection struct {

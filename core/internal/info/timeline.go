@@ -50,7 +50,7 @@ func describeTimeline(section *report.Section, t *model.Timeline) {
 	summary.Add("threads", kinds[model.ThreadTrack])
 	addIfAny("device_tracks", kinds[model.DeviceTrack])
 	addIfAny("other_tracks", kinds[model.AsideTrack])
-	summary.Add("duration", seconds)
+	summary.Add("duration_seconds", seconds)
 	summary.Add("spans", spans)
 	summary.Add("regions", len(t.Regions))
 	summary.Add("messages", messages)

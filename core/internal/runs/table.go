@@ -19,7 +19,7 @@ type Table struct {
 	Columns  []*Column
 	Warnings []model.Warning // [Table.AddRoles] passes them on
 
-	picks  []string
+	picks  []pick
 	trials []int // by row; nil if the input is a table
 }
 
@@ -139,10 +139,20 @@ func (t *Table) Pick(flag, name string, roles ...Role) (*Column, error) {
 	return c, nil
 }
 
+// A pick is the columns that were chosen for one flag.
+type pick struct {
+	flag  string
+	names []string
+}
+
 // Picked notes that the analysis chose a column for a flag that was left out.
 func (t *Table) Picked(flag string, c *Column) {
-	if pick := measure.Name(c.Name) + " for --" + flag; !slices.Contains(t.picks, pick) {
-		t.picks = append(t.picks, pick)
+	at := slices.IndexFunc(t.picks, func(p pick) bool { return p.flag == flag })
+	if at < 0 {
+		at, t.picks = len(t.picks), append(t.picks, pick{flag: flag})
+	}
+	if p, name := &t.picks[at], measure.Name(c.Name); !slices.Contains(p.names, name) {
+		p.names = append(p.names, name)
 	}
 }
 
@@ -205,8 +215,12 @@ func (t *Table) AddRoles(section *report.Section) {
 	}
 	section.Tables = append(section.Tables, roles)
 	section.Warnings = append(section.Warnings, t.Warnings...)
-	if len(t.picks) > 0 {
-		section.Warnings = append(section.Warnings, model.Warning{Text: "Picked " + strings.Join(t.picks, ", ") + "."})
+	var picks []string
+	for _, p := range t.picks {
+		picks = append(picks, strings.Join(p.names, " and ")+" for --"+p.flag)
+	}
+	if picks != nil {
+		section.Warnings = append(section.Warnings, model.Warning{Text: "Picked " + strings.Join(picks, ", ") + ".", Severity: model.SeverityNote})
 	}
 }
 

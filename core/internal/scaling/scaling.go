@@ -227,8 +227,10 @@ func (st *study) warn(format string, values ...any) {
 	st.warnings = append(st.warnings, model.Warning{Text: fmt.Sprintf(format, values...)})
 }
 
-// warnOf puts a list of names in place of the last %s, which is not a format: the text may hold the user's.
-func (st *study) warnOf(names []string, text string) {
+func (st *study) warnOf(names []string, text string) { st.tellOf(model.SeverityWarning, names, text) }
+
+// tellOf puts a list of names in place of the last %s, which is not a format: the text may hold the user's.
+func (st *study) tellOf(severity model.Severity, names []string, text string) {
 	const most = 5
 	if len(names) == 0 {
 		return
@@ -241,7 +243,7 @@ func (st *study) warnOf(names []string, text string) {
 		listed = append(listed, "and "+measure.Count(len(names)-most)+" more")
 	}
 	i := strings.LastIndex(text, "%s")
-	st.warn("%s%s%s", text[:i], strings.Join(listed, ", "), text[i+2:])
+	st.warnings = append(st.warnings, model.Warning{Text: text[:i] + strings.Join(listed, ", ") + text[i+2:], Severity: severity})
 }
 
 // shown turns a cost into the user's quantity.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/scaling/curve"
+	"github.com/perfloom/perfloom/core/model"
 )
 
 // totalName labels the sum of a version's regions.
@@ -52,7 +53,7 @@ func (st *study) arrange(all []*series, total string) error {
 		}
 	}
 	if total == auto {
-		st.warnOf(slices.Compact(outermost), "Took %s as the total, which includes the other regions. If it does not, give --total sum.")
+		st.tellOf(model.SeverityNote, slices.Compact(outermost), "Took %s as the total, which includes the other regions. If it does not, give --total sum.")
 	}
 	return nil
 }

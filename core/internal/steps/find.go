@@ -26,6 +26,7 @@ type loop struct {
 	track      int
 	first      []int32 // by step: its first span
 	start, end []int64 // by step, on the track's own clock
+	parentSpan int32   // the first span of parent
 	parent     int32   // the region that the steps run in, or model.None
 	form       *form
 }
@@ -101,7 +102,7 @@ func newLoop(track int, c *cut, form *form) *loop {
 	n := c.count()
 	l := &loop{track: track, form: form, parent: model.None, first: make([]int32, n), start: make([]int64, n), end: make([]int64, n)}
 	if len(c.parents) > 0 {
-		l.parent = c.track.Region[c.parents[0]]
+		l.parent, l.parentSpan = c.track.Region[c.parents[0]], c.parents[0]
 	}
 	for step := range n {
 		l.first[step] = c.spans[c.bounds[step]]

@@ -26,6 +26,7 @@ type step struct {
 	busiest int64
 
 	work, wait cause // of an outlier: the regions that grew most, outside and inside communication
+	isOfWork   bool
 }
 
 // A cause is the time that one rank spent in one region beyond its mean in ordinary steps.
@@ -37,9 +38,13 @@ type cause struct {
 func (s *step) duration() float64 { return float64(s.end - s.start) }
 func (s *step) excess() float64   { return s.duration() - s.usual }
 
-// cause prefers work, since all other ranks wait for as long as the late one works.
+// workExplains prefers work, since all other ranks wait for as long as the late one works.
+func (s *step) workExplains() bool {
+	return s.work.excess >= s.excess()/3 || s.work.excess >= s.wait.excess
+}
+
 func (s *step) cause() cause {
-	if s.work.excess >= s.excess()/3 || s.work.excess >= s.wait.excess {
+	if s.isOfWork {
 		return s.work
 	}
 	return s.wait
@@ -155,9 +160,9 @@ func (b *blamer) addUp(l *loop, step int, foldsExtras bool) {
 		}
 		b.this[region] += time
 	}
-	stack, top := append(make([]int32, 0, 32), l.parent), track.Depth[l.first[step]]
-	if l.parent == model.None {
-		stack[0] = int32(len(b.timeline.Regions))
+	stack, top := append(make([]int32, 0, 32), int32(len(b.timeline.Regions))), track.Depth[l.first[step]]
+	if l.parent != model.None {
+		stack[0] = track.Region[l.parentSpan]
 	}
 	add(stack[0], l.end[step]-l.start[step])
 	for span := int(l.first[step]); span < len(track.Start) && track.Start[span] < l.end[step] && track.Depth[span] >= top; span++ {

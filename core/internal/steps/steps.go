@@ -12,6 +12,7 @@ import (
 // A study is the steps of a run.
 type study struct {
 	*alphabet
+	causes   *alphabet // of the regions or entities that slow steps are charged to
 	timeline *model.Timeline
 	loops    []*loop
 	ranks    int // those selected, with or without a loop
@@ -22,8 +23,9 @@ type study struct {
 }
 
 // Add appends the time steps of a timeline to a section, or nothing if there are none.
+// Steps are found in t, and causes are named by the regions of named, which has the same spans.
 // offsets, which may be nil, correct each track's clock.
-func Add(ctx context.Context, section *report.Section, t *model.Timeline, offsets []int64, selection costs.Selection) error {
+func Add(ctx context.Context, section *report.Section, t, named *model.Timeline, offsets []int64, selection costs.Selection) error {
 	from, to, err := selection.Window(t)
 	if err != nil {
 		return err
@@ -45,10 +47,16 @@ func Add(ctx context.Context, section *report.Section, t *model.Timeline, offset
 	// Steps are judged in the whole run, so that a selection changes neither their numbers nor their verdicts.
 	s.steps = join(s.loops, offsets)
 	s.noise = markOutliers(s.steps)
-	blamer := newBlamer(s.alphabet, t)
-	for _, l := range s.loops {
-		if blamer.blame(l, s.steps); ctx.Err() != nil {
-			return ctx.Err()
+	if err := s.blame(ctx, s.alphabet, t); err != nil {
+		return err
+	}
+	// Regions settle whether work is the cause, since a mapping may split its rise among several entities.
+	for i := range s.steps {
+		s.steps[i].isOfWork = s.steps[i].workExplains()
+	}
+	if named != t {
+		if err := s.blame(ctx, newAlphabet(named.Regions), named); err != nil {
+			return err
 		}
 	}
 	s.steps = slices.DeleteFunc(s.steps, func(x step) bool {
@@ -58,6 +66,21 @@ func Add(ctx context.Context, section *report.Section, t *model.Timeline, offset
 		s.summarise()
 		s.addTables(section)
 		section.Findings = append(section.Findings, s.findings()...)
+	}
+	return nil
+}
+
+// blame finds the causes afresh, among the regions of t.
+func (s *study) blame(ctx context.Context, a *alphabet, t *model.Timeline) error {
+	s.causes = a
+	for i := range s.steps {
+		s.steps[i].work, s.steps[i].wait = cause{}, cause{}
+	}
+	blamer := newBlamer(a, t)
+	for _, l := range s.loops {
+		if blamer.blame(l, s.steps); ctx.Err() != nil {
+			return ctx.Err()
+		}
 	}
 	return nil
 }

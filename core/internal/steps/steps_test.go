@@ -111,7 +111,7 @@ func finish(t testing.TB, b *model.TimelineBuilder) *model.Timeline {
 
 func analyse(t testing.TB, timeline *model.Timeline, offsets []int64, selection costs.Selection) *report.Section {
 	section := &report.Section{}
-	if err := steps.Add(t.Context(), section, timeline, offsets, selection); err != nil {
+	if err := steps.Add(t.Context(), section, timeline, timeline, offsets, selection); err != nil {
 		t.Fatal(err)
 	}
 	return section

@@ -22,7 +22,7 @@ var (
 	startColumn    = report.Column{Name: "start", Title: "Start", Unit: report.UnitSeconds}
 	endColumn      = report.Column{Name: "end", Title: "End", Unit: report.UnitSeconds}
 	durationColumn = report.Column{Name: "duration", Title: "Duration", Unit: report.UnitSeconds}
-	regionColumn   = report.Column{Name: "region", Title: "Cause", Unit: report.UnitName, Help: "The region that grew most in an outlier."}
+	regionColumn   = report.Column{Name: "region", Title: "Cause", Unit: report.UnitName, Help: "The region or mapped entity that grew most in an outlier."}
 )
 
 func (s *study) summarise() {
@@ -40,7 +40,7 @@ func (s *study) nameOf(c cause) string {
 	if c.region == model.None {
 		return "(outside any region)"
 	}
-	return s.symbols[c.region].name
+	return s.causes.symbols[c.region].name
 }
 
 func (s *study) addTables(section *report.Section) {

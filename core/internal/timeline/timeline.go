@@ -63,7 +63,7 @@ func run(ctx context.Context, in spec.Input, o options) (*report.Section, error)
 	}
 	section := &report.Section{Findings: s.findings(), Warnings: s.warnings()}
 	s.addTables(section)
-	if err := steps.Add(ctx, section, in.Trial.Timeline, s.Offsets, o.Selection); err != nil {
+	if err := steps.Add(ctx, section, in.Trial.Timeline, named, s.Offsets, o.Selection); err != nil {
 		return nil, err
 	}
 	if err := entities.AddOverTime(ctx, section, in.Trial, s.Offsets, o.Mapping, o.Selection); err != nil {

@@ -87,7 +87,7 @@ func (p *problem) assignColumns(o options) (inputs []*model.Column, err error) {
 	}
 	if err == nil && p.target == nil && len(inputs) > 0 {
 		p.target = take("target", pickTarget(inputs).Name)
-		p.warn("Picked %s as the target; --target names another.", measure.Name(p.target.Name))
+		p.note("Picked %s as the target; --target names another.", measure.Name(p.target.Name))
 	}
 	switch {
 	case err != nil:
@@ -171,10 +171,10 @@ func (p *problem) encodeTarget() error {
 	if p.criterion == autoCriterion {
 		if p.looksLikeClasses() {
 			p.criterion = "entropy"
-			p.warn("Took %s as %s and split by entropy; --criterion changes that.", name, measure.Plural(len(p.classRows), "class"))
+			p.note("Took %s as %s and split by entropy; --criterion changes that.", name, measure.Plural(len(p.classRows), "class"))
 		} else {
 			p.criterion = "variance"
-			p.warn("Took %s as a number and split by variance; --criterion changes that.", name)
+			p.note("Took %s as a number and split by variance; --criterion changes that.", name)
 		}
 	}
 	switch {

@@ -117,6 +117,10 @@ func run(ctx context.Context, in spec.Input, o options) (*report.Section, error)
 	return section, nil
 }
 
+func (p *problem) note(format string, args ...any) {
+	p.warnings = append(p.warnings, model.Warning{Text: fmt.Sprintf(format, args...), Severity: model.SeverityNote})
+}
+
 func (p *problem) warn(format string, args ...any) {
 	p.warnings = append(p.warnings, model.Warning{Text: fmt.Sprintf(format, args...)})
 }

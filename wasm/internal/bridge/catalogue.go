@@ -92,7 +92,7 @@ func pairs(meta model.Metadata, prefix string) []string {
 func warnings(all []model.Warning) []object {
 	list := []object{}
 	for _, w := range all {
-		list = append(list, object{"file": w.File, "place": w.Place, "text": w.Text})
+		list = append(list, object{"file": w.File, "place": w.Place, "text": w.Text, "severity": w.Severity.Label()})
 	}
 	return list
 }

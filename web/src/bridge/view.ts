@@ -4,6 +4,7 @@ export interface Warning {
   file: string;
   place: string;
   text: string;
+  severity?: "note" | "warning";
 }
 
 export interface Finding {
