@@ -54,6 +54,9 @@ func (o *outline) executable(i int, it *item) {
 	if strings.HasPrefix(text, "callperfloom_f_enter(") {
 		s.refuse("it already has timers")
 	}
+	if it.orphan {
+		s.refuse("it starts with a continuation line; is the file in free form?")
+	}
 	if it.optional && it.label != 0 {
 		s.refuse("it has a label on a line that only OpenMP compiles")
 	}

@@ -59,6 +59,13 @@ func TestWhatIsUnsafeIsSkippedWithItsReason(t *testing.T) {
 	}
 }
 
+func TestNothingIsPutBeforeAContinuationLine(t *testing.T) {
+	got := account(t, "a.f", "     &CALL MARK\n      END\n", allLoops)
+	if len(got) != 1 || !strings.HasPrefix(got[0], "1: it starts with a continuation line") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOtherSpellingsGiveTheSamePoints(t *testing.T) {
 	const clean = "      SUBROUTINE S\n      DO 1 I = 1, 2\n    1 CONTINUE\n      END\n"
 	want := []string{"1 s", "2 s loop at line 2"}

@@ -25,6 +25,7 @@ type item struct {
 	label       int
 	optional    bool // it stands behind the sentinel !$
 	interrupted bool // there are preprocessor lines among its lines
+	orphan      bool // it starts with a continuation line, which would join whatever is put before it
 	branch      int  // the arm of #if in which it starts; 0 for none
 	pieces      []piece
 	origins     []origin // of each byte of text
@@ -173,6 +174,7 @@ func (s *scanner) fixedLine(n int, line string) {
 	line += strings.Repeat(" ", max(labelColumns-len(line), 0))
 	if mark := line[labelColumns-1]; mark == ' ' || mark == '0' || s.open == nil {
 		s.begin(n, optional)
+		s.open.orphan = mark != ' ' && mark != '0'
 		s.open.label, _ = strconv.Atoi(strings.ReplaceAll(line[:labelColumns-1], " ", ""))
 	}
 	s.read(piece{line: n, column: labelColumns, optional: optional}, line)
