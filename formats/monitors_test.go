@@ -137,7 +137,7 @@ func TestDamagedMonitorFiles(t *testing.T) {
 		"PARAMETER p\nPOINTS 1\nDATA 1,234\n":                                                  "line 3: `1,234` is not a plain number",
 		"{\"params\":{\"p\":1},\"value\":1}\n{\"params\":{\"q\":1},\"value\":1}\n":             "line 2: its parameters are not those",
 		`{"callpaths":[{"id":1}],"measurements":[{"callpath_id":1,"value":1}]}`:                "measurement 1: the file is damaged: it names",
-		"{\"papi_version\":\"7\",\n\"threads\":{":                                              "line 2: the file is damaged: the JSON is truncated",
+		"{\"papi_version\":\"7\",\n\"threads\":{":                                              "line 2: the file is truncated: the JSON stops",
 		`{"threads":{"0":{"regions":{"0":{"name":"a","parent_region_id":"0","cycles":"1"}}}}}`: "a parent that is not listed",
 	} {
 		_, err := readAnything(t, text, Options{})

@@ -72,12 +72,3 @@ func TestJunkChangesNoKindOfInput(t *testing.T) {
 		})
 	}
 }
-
-func TestAReportOfTooManyLinesIsRefused(t *testing.T) {
-	tooMany := strings.Repeat(gzipped(strings.Repeat("\n", 1_000_000)), 51)
-	for _, start := range []string{sacctPiped, fixture(t, "profiles/perf-stat/intervals/stat.csv"),
-		fixture(t, "profiles/go-bench/plain/bench.txt"), fixture(t, "timelines/turbostat/two-intervals/turbostat.txt")} {
-		_, err := openPaths(t, files{"in": gzipped(start) + tooMany}.fs(), Options{}, "in")
-		wantError(t, err, model.ProblemTooLarge, ",000,000 lines")
-	}
-}

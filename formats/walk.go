@@ -77,10 +77,7 @@ func (o *opener) walkFolder(ctx context.Context, at place) error {
 	for _, entry := range entries {
 		child := at.child(entry.Name())
 		if o.seen++; o.seen > maxFiles {
-			return &model.InputError{
-				Problem: model.ProblemTooLarge, File: at.root.name(),
-				Cause: "it holds over " + input.Count(maxFiles, "file"), Remedy: "Open a folder further down.",
-			}
+			return input.TooLarge(at.root.name(), "", "it holds over "+input.Count(maxFiles, "file"), "Open a folder further down.")
 		}
 		switch {
 		case entry.Name() == ".sweep": // perfloom's own notes, which are not worth a warning
@@ -157,10 +154,7 @@ func (o *opener) detect(ctx context.Context, at place, f *input.File) (_ fs.FS, 
 		return nil, unrecognised(f)
 	}
 	if at.depth == maxArchiveDepth {
-		return nil, &model.InputError{
-			Problem: model.ProblemTooLarge, File: f.Name,
-			Cause: "it is an archive inside " + input.Count(maxArchiveDepth, "other"), Remedy: "Unpack it first.",
-		}
+		return nil, input.TooLarge(f.Name, "", "it is an archive inside "+input.Count(maxArchiveDepth, "other"), "Unpack it first.")
 	}
 	members, closer, err := archive.Open(ctx, f)
 	if err != nil {

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
 )
 
@@ -16,15 +15,12 @@ const (
 
 // Check returns an error once the profile is past its limits. A reader calls it every so often, as Finish does.
 func (b *ProfileBuilder) Check(file string) error {
-	limit := maxValues
-	if runtime.GOARCH == "wasm" {
-		limit = maxValuesInPage
-	}
+	limit := byPlatform(maxValues, maxValuesInPage)
 	switch {
 	case len(b.timers) > maxTimers:
 		return &InputError{Problem: ProblemTooLarge, File: file, Cause: fmt.Sprintf("the profile has over %d million regions and call paths", maxTimers/1_000_000)}
 	case b.values > limit || len(b.timers)*len(b.metrics) > limit/8: // even an empty column takes room
-		return &InputError{Problem: ProblemTooLarge, File: file, Cause: fmt.Sprintf("the profile has over %d million values", limit/1_000_000)}
+		return tooLargeHere(file, fmt.Sprintf("the profile has over %d million values", limit/1_000_000))
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -153,15 +152,11 @@ func (b *TimelineBuilder) Connect(from, to *TrackBuilder, m Message) {
 
 // Check returns an error once the timeline is past its limits. A reader calls it every so often, as Finish does.
 func (b *TimelineBuilder) Check(file string) error {
-	limit := maxSpans
-	if runtime.GOARCH == "wasm" {
-		limit = maxSpansInPage
+	if limit := byPlatform(maxSpans, maxSpansInPage); b.events > limit {
+		return tooLargeHere(file, fmt.Sprintf("the timeline has over %d million spans", limit/1_000_000))
 	}
-	if b.events > limit || len(b.tracks) > maxTracks {
-		return &InputError{
-			Problem: ProblemTooLarge, File: file,
-			Cause: fmt.Sprintf("the timeline has over %d million spans, or over a million threads", limit/1_000_000),
-		}
+	if len(b.tracks) > maxTracks {
+		return &InputError{Problem: ProblemTooLarge, File: file, Cause: "the timeline has over a million threads"}
 	}
 	return b.regions.Check(file)
 }

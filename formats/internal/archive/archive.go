@@ -14,7 +14,6 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
@@ -61,10 +60,7 @@ func Open(ctx context.Context, f *input.File) (_ fs.FS, _ io.Closer, err error) 
 }
 
 func tooMany(name string) error {
-	return &model.InputError{
-		Problem: model.ProblemTooLarge, File: name,
-		Cause: "the archive has over " + input.Count(MaxMembers, "member"), Remedy: "Unpack it and open the part that you need.",
-	}
+	return input.TooLarge(name, "", "the archive has over "+input.Count(MaxMembers, "member"), "Unpack it and open the part that you need.")
 }
 
 func listZip(_ context.Context, name string, content *io.SectionReader, members tree) error {

@@ -1,16 +1,22 @@
 package archive
 
 import (
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
 // maxPath bounds a member's name, and with it the depth of the tree.
 const maxPath = 4096
+
+var errLongPath = fmt.Errorf("its path in the archive is %w of %s bytes", input.ErrPastLimit, input.Number(maxPath))
 
 // A tree is an fs.FS of an archive's members, by path.
 type tree map[string]*node
@@ -32,8 +38,12 @@ func clean(name string) string {
 
 // add puts a member in the tree. As when unpacking, a later member replaces an earlier one of its name.
 func (t tree) add(name string, size int64, open func() (io.Reader, error)) {
-	if name = clean(name); name == "" || len(name) > maxPath {
+	if name = clean(name); name == "" {
 		return
+	}
+	if len(name) > maxPath { // it stands at the top under a short name, and is reported like any member that cannot be read
+		name = strings.ToValidUTF8(strings.TrimLeft(strings.ReplaceAll(name[:40], "/", "-"), "._~"), "") + "…" + strconv.Itoa(len(t))
+		open = func() (io.Reader, error) { return nil, errLongPath }
 	}
 	if member := t.node(name); len(member.children) == 0 {
 		member.size, member.open = size, open

@@ -82,7 +82,7 @@ func build(file string, all []*Benchmark) (*model.Profile, error) {
 				places[value.Metric.Name] = b.Metric(value.Metric)
 			}
 			if len(places) > maxMetrics {
-				return nil, &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: "it has over " + input.Count(maxMetrics, "metric")}
+				return nil, input.TooLarge(file, "", "it has over "+input.Count(maxMetrics, "metric"), "")
 			}
 		}
 	}

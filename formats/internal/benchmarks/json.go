@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"io"
 	"regexp"
 
-	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/jsondoc"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
-
-const maxJSON = 256 << 20
 
 // IsObjectWith reports whether a file starts as a JSON object, and has all of the keys near its start.
 func IsObjectWith(f *input.File, keys ...string) bool {
@@ -31,40 +27,17 @@ var stringOrNonNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\b(?:NaN|nan|Inf
 
 // ReadJSON decodes a whole file. A bare NaN or Infinity, which Google Benchmark writes, reads as null.
 func ReadJSON(ctx context.Context, f *input.File, into any) error {
-	content, err := f.Open(ctx)
+	text, err := jsondoc.Read(ctx, f)
 	if err != nil {
 		return err
 	}
-	defer content.Close()
-	text, err := io.ReadAll(io.LimitReader(scan.Decode(content), maxJSON+1))
-	switch {
-	case err != nil:
-		return input.Fail(f.Name, err)
-	case len(text) > maxJSON:
-		return &model.InputError{Problem: model.ProblemTooLarge, File: f.Name, Cause: "it has over " + input.Size(maxJSON) + " of JSON"}
-	case !json.Valid(text):
-		text = stringOrNonNumber.ReplaceAllFunc(text, func(match []byte) []byte {
+	if !json.Valid([]byte(text)) {
+		text = stringOrNonNumber.ReplaceAllStringFunc(text, func(match string) string {
 			if match[0] == '"' {
 				return match
 			}
-			return []byte("null")
+			return "null"
 		})
 	}
-	line := func(offset int64) string {
-		return input.Place("line", int64(1+bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n"))))
-	}
-	err = json.Unmarshal([]byte(scan.UTF8(text)), into)
-	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
-		return input.Damaged(f.Name, line(wrong.Offset), input.Quote(wrong.Field)+" has a value of the wrong kind")
-	}
-	broken, isBroken := errors.AsType[*json.SyntaxError](err)
-	switch {
-	case isBroken && broken.Offset >= int64(len(text)):
-		return input.Truncated(f.Name, line(broken.Offset), "the JSON stops before its end, as when a benchmark crashes")
-	case isBroken:
-		return input.Damaged(f.Name, line(broken.Offset), "the JSON is not valid: "+input.Quote(broken.Error()))
-	case err != nil:
-		return input.Fail(f.Name, err)
-	}
-	return nil
+	return jsondoc.Decode(f.Name, 1, text, into)
 }

@@ -78,7 +78,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 			return model.Data{}, err
 		}
 		if len(r.divisors) > maxEvents {
-			return model.Data{}, &model.InputError{Problem: model.ProblemTooLarge, File: f.Name, Cause: "it has over " + input.Count(maxEvents, "event")}
+			return model.Data{}, input.TooLarge(f.Name, "", "it has over "+input.Count(maxEvents, "event"), "")
 		}
 		p.checkEnd()
 	}

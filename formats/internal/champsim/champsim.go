@@ -10,11 +10,10 @@ import (
 	"errors"
 	"io"
 
-	"github.com/perfloom/perfloom/formats/internal/reader"
-
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/memtrace"
+	"github.com/perfloom/perfloom/formats/internal/reader"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
 
@@ -63,7 +62,7 @@ func (l layout) detect(head []byte) bool {
 }
 
 func (l layout) open(f *input.File, _ []byte) (*model.Accesses, error) {
-	return scan.Stream(f, model.FieldAddress|model.FieldOp|model.FieldPC, func(content io.Reader, out *scan.Builder, notes *input.Notes) error {
+	return scan.Stream(f, model.FieldAddress|model.FieldOp|model.FieldPC, func(content *input.Content, out *scan.Builder, notes *input.Notes) error {
 		records, record := bufio.NewReaderSize(content, 64<<10), make([]byte, l.size)
 		for number := int64(1); out.Err() == nil; number++ {
 			switch _, err := io.ReadFull(records, record); {

@@ -3,7 +3,6 @@ package chrome
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
@@ -93,11 +92,11 @@ func (f *traceFile) note(a input.Anomaly, example []byte) {
 }
 
 func (f *traceFile) check() error {
-	if limit := input.ByPlatform(1_000_000_000, 40_000_000); f.events > limit || len(f.byID) > 1_000_000 {
-		return &model.InputError{
-			Problem: model.ProblemTooLarge, File: f.Name,
-			Cause: fmt.Sprintf("the trace has over %d million events, or over a million threads", limit/1_000_000),
-		}
+	if limit := input.ByPlatform(1_000_000_000, 40_000_000); f.events > limit {
+		return input.TooLargeHere(f.Name, "the trace has over "+input.Count(limit, "event"), "")
+	}
+	if len(f.byID) > 1_000_000 {
+		return input.TooLarge(f.Name, "", "the trace has over a million threads", "")
 	}
 	return f.builder.Check(f.Name)
 }

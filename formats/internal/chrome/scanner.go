@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
@@ -182,9 +181,7 @@ func (s *scanner) refill() error {
 	}
 	rest := s.buffer[s.at:]
 	if len(rest) >= maxValue {
-		return &model.InputError{
-			Problem: model.ProblemTooLarge, File: s.file, Place: s.place(s.at), Cause: "a single value is over " + input.Size(maxValue),
-		}
+		return input.TooLarge(s.file, s.place(s.at), "a single value is over "+input.Size(maxValue), "")
 	}
 	if len(rest) == cap(s.buffer) {
 		s.buffer = make([]byte, 0, 2*len(rest))

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/perfloom/perfloom/core/model"
+	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
 // WholeRun names the one region of a tool that has none.
@@ -76,7 +77,7 @@ func (t *Tally) CountNested(timer, thread int32, m model.Metric, exclusive, incl
 // Profile returns the profile, with any call paths added up into its flat timers.
 func (t *Tally) Profile(file string) (*model.Profile, error) {
 	if len(t.metrics) > maxMetrics {
-		return nil, &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: "it has over " + strconv.Itoa(maxMetrics) + " different events"}
+		return nil, input.TooLarge(file, "", "it has over "+strconv.Itoa(maxMetrics)+" different events", "")
 	}
 	for _, at := range t.rows {
 		for metric := range len(t.metrics) {

@@ -3,9 +3,7 @@ package counters
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"math"
 	"strconv"
 	"strings"
@@ -14,9 +12,6 @@ import (
 	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
-
-// MaxJSON bounds a document that is decoded in one piece.
-const MaxJSON = 256 << 20
 
 // A Line is a line of a file, without padding and colour codes.
 type Line struct {
@@ -39,22 +34,21 @@ var maxLines = input.ByPlatform(50_000_000, 5_000_000)
 
 // Open is for a report that is held in memory whole. It counts the lines first, so that one
 // past the limit is refused before it fills the memory.
-func Open(ctx context.Context, f *input.File) (io.ReadCloser, error) {
+func Open(ctx context.Context, f *input.File) (*input.Content, error) {
 	content, err := f.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
 	buffer := make([]byte, 32<<10)
-	for n, lines := 0, int64(0); err == nil; { // the reader will meet any error again, and knows what can be saved
+	for n, lines := 0, int64(0); err == nil; { // the reader will meet any damage again, and knows what can be saved
 		n, err = content.Read(buffer)
 		if lines += int64(bytes.Count(buffer[:n], []byte{'\n'})); lines > maxLines {
-			remedy := "Split it, or keep fewer lines."
-			if input.InBrowser {
-				remedy = "Keep fewer lines, or use the perfloom command, whose limit is higher."
-			}
-			return nil, &model.InputError{Problem: model.ProblemTooLarge, File: f.Name, Cause: "it has over " + input.Count(maxLines, "line"), Remedy: remedy}
+			return nil, input.TooLargeHere(f.Name, "it has over "+input.Count(maxLines, "line"), "Split it, or keep fewer lines.")
 		}
+	}
+	if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemTooLarge {
+		return nil, err
 	}
 	return f.Open(ctx)
 }
@@ -101,37 +95,6 @@ func NarrowDigits(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// ReadJSON returns a file's text, for [DecodeJSON].
-func ReadJSON(ctx context.Context, f *input.File) (string, error) {
-	content, err := f.Open(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	text, err := io.ReadAll(io.LimitReader(scan.Decode(content), MaxJSON+1))
-	if len(text) > MaxJSON {
-		return "", &model.InputError{Problem: model.ProblemTooLarge, File: f.Name, Cause: "the JSON document is larger than " + input.Size(MaxJSON)}
-	}
-	return scan.UTF8(text), input.Fail(f.Name, err)
-}
-
-// DecodeJSON decodes text that starts at a line of a file.
-func DecodeJSON(file string, line int64, text string, into any) error {
-	err := json.Unmarshal([]byte(text), into)
-	if err == nil {
-		return nil
-	}
-	offset, cause := int64(0), "the JSON is not valid"
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if offset = syntax.Offset; strings.Contains(syntax.Error(), "unexpected end") {
-			cause = "the JSON is truncated"
-		}
-	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		offset, cause = mismatch.Offset, "a value of the wrong kind stands at "+input.Quote(mismatch.Field)
-	}
-	return input.Damaged(file, input.Place("line", line+int64(strings.Count(text[:min(int(offset), len(text))], "\n"))), cause)
 }
 
 // Number parses a number without groups, whose decimal mark is a point or a comma. It refuses those

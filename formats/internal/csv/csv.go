@@ -36,12 +36,9 @@ func Open(ctx context.Context, f *input.File, opts reader.Options) (*tabular.She
 		return nil, err
 	}
 	if len(l.header.cells) > tabular.MaxColumns {
-		return nil, &model.InputError{
-			Problem: model.ProblemTooLarge, File: f.Name, Place: input.Place("line", l.header.first),
-			Cause: "the table has over " + input.Count(tabular.MaxColumns, "column"),
-		}
+		return nil, input.TooLarge(f.Name, input.Place("line", l.header.first), "the table has over "+input.Count(tabular.MaxColumns, "column"), "")
 	}
-	sheet := &tabular.Sheet{Name: f.Name, Format: "csv", Decimal: opts.Decimal, LikelyDecimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{f}, Format: "csv", Decimal: opts.Decimal, LikelyDecimal: '.'}
 	switch l.delimiter {
 	case ';':
 		sheet.LikelyDecimal = 0 // semicolons are what spreadsheets use where the comma is taken
@@ -52,7 +49,7 @@ func Open(ctx context.Context, f *input.File, opts reader.Options) (*tabular.She
 		sheet.Columns = append(sheet.Columns, tabular.Column{Name: name, Type: tabular.Untyped})
 	}
 	sheet.Parts = []tabular.Part{{File: f.Name, Rows: -1, Scan: func(ctx context.Context, requests []tabular.Request, notes *input.Notes, visit func(*tabular.Block) error) error {
-		content, err := f.Open(ctx)
+		content, err := f.OpenFor(ctx, input.Streaming)
 		if err != nil {
 			return err
 		}
@@ -61,7 +58,7 @@ func Open(ctx context.Context, f *input.File, opts reader.Options) (*tabular.She
 			layout: l, file: f.Name, notes: notes, out: tabular.NewCollector(requests, visit), shortestEnd: math.MaxInt,
 			in: records{lines: scan.NewLines(f.Name, content), delimiter: l.delimiter, width: len(l.header.cells)},
 		}
-		return p.run()
+		return p.run(content)
 	}}}
 	return sheet, nil
 }
@@ -80,30 +77,18 @@ type pass struct {
 
 func (p *pass) note(a input.Anomaly) { p.notes.Add(a, p.file, "line", p.in.number, p.in.text) }
 
-func (p *pass) run() error {
+func (p *pass) run(content *input.Content) error {
 	misfit := input.Anomaly{Noun: "row", Text: fmt.Sprintf("skipped {} without the header's %s", input.Count(int64(p.header.used), "field"))}
 	for p.skipTop(); p.in.next(); {
-		if isFiller(p.in.text) || p.isComment() {
-			continue
-		}
-		whole := p.in.split()
-		cells := p.in.cells
-		switch fits := p.header.fits(len(cells), used(cells)); {
-		case p.in.unterminated && (!whole || len(cells) < p.header.used):
-			p.note(scan.CutOff)
-		case !fits:
-			p.note(misfit)
-			p.misfits++
-		case p.repeatsHeader():
-			p.notes.Add(input.Anomaly{Noun: "repeat", Text: "skipped {} of the header"}, p.file, "line", p.in.number, nil)
-		case p.endsWhole():
-			if !whole {
-				p.note(input.Anomaly{Noun: "row", Text: "took a quote that is never closed as text in {}"})
-			}
+		var err error
+		if p.isRow(misfit) {
 			p.rows++
-			if err := p.out.Add(p.in.number, cells); err != nil {
-				return err
-			}
+			err = p.out.Add(p.in.number, p.in.cells)
+		} else {
+			err = content.PassOver(p.in.text)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if err := p.in.lines.Err(); err != nil {
@@ -116,6 +101,30 @@ func (p *pass) run() error {
 		}
 	}
 	return p.out.Flush()
+}
+
+// isRow splits the current line into cells, or notes why it is skipped.
+func (p *pass) isRow(misfit input.Anomaly) bool {
+	if isFiller(p.in.text) || p.isComment() {
+		return false
+	}
+	whole := p.in.split()
+	cells := p.in.cells
+	switch fits := p.header.fits(len(cells), used(cells)); {
+	case p.in.unterminated && (!whole || len(cells) < p.header.used):
+		p.note(scan.CutOff)
+	case !fits:
+		p.note(misfit)
+		p.misfits++
+	case p.repeatsHeader():
+		p.notes.Add(input.Anomaly{Noun: "repeat", Text: "skipped {} of the header"}, p.file, "line", p.in.number, nil)
+	case p.endsWhole():
+		if !whole {
+			p.note(input.Anomaly{Noun: "row", Text: "took a quote that is never closed as text in {}"})
+		}
+		return true
+	}
+	return false
 }
 
 // skipTop passes over the titles, the header and the units.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
+	"errors"
 	"io"
 	"regexp"
 	"strconv"
@@ -52,8 +53,8 @@ var (
 	groups = map[string]string{"mpi": "MPI", "openmp": "OpenMP"}
 )
 
-func readAnchor(file string, member io.Reader) (*anchor, error) {
-	buffered := bufio.NewReader(member)
+func readAnchor(f *input.File, member io.Reader) (*anchor, error) {
+	file, buffered := f.Name, bufio.NewReader(member)
 	var text io.Reader = buffered
 	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
 		unpacked, err := gzip.NewReader(buffered)
@@ -63,7 +64,7 @@ func readAnchor(file string, member io.Reader) (*anchor, error) {
 		text = unpacked
 	}
 	a := &anchor{meta: model.Metadata{}, regions: map[int32]*model.Region{}, locations: map[int32]*location{}}
-	tags := markup.NewScanner(file, text)
+	tags := markup.NewScanner(file, f.Metered(text))
 	p := anchorParser{anchor: a, tags: tags, parent: model.NoParent, metric: &metric{}, region: &model.Region{}, place: &location{}, process: &location{}}
 	for tags.Next() {
 		if string(tags.Name()) == "/cube" {
@@ -73,8 +74,11 @@ func readAnchor(file string, member io.Reader) (*anchor, error) {
 			return nil, input.Damaged(file, input.Place(anchorName+", line", tags.Line()), input.Quote(string(tags.Name()))+" lacks a valid number")
 		}
 		if len(a.nodes)+len(a.regions)+len(a.locations)+len(a.metrics) > maxElements {
-			return nil, &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: "it describes over " + input.Count(maxElements, "call path") + ", regions and threads"}
+			return nil, input.TooLarge(file, "", "it describes over "+input.Count(maxElements, "call path")+", regions and threads", "")
 		}
+	}
+	if why, ok := errors.AsType[*model.InputError](tags.Err()); ok {
+		return nil, why
 	}
 	if tags.Err() != nil {
 		return nil, input.Damaged(file, anchorName, "its description of the data cannot be unpacked")

@@ -60,13 +60,13 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	if members[anchorName] == nil {
 		return model.Data{}, input.Truncated(c.file, "", "it lacks "+anchorName+", which describes the data")
 	}
-	if c.anchor, err = readAnchor(c.file, members[anchorName]); err != nil {
+	if c.anchor, err = readAnchor(files[0], members[anchorName]); err != nil {
 		return model.Data{}, err
 	}
 	if !isWhole {
 		c.warn("", "the file is truncated or damaged, so metrics may be missing")
 	}
-	if err := c.readMetrics(ctx); err != nil {
+	if err := c.readMetrics(ctx, files[0]); err != nil {
 		return model.Data{}, err
 	}
 	profile, err := c.build(ctx)
@@ -81,13 +81,14 @@ func (c *cube) warn(place, text string) {
 }
 
 // readMetrics keeps the metrics that have data and can be added up.
-func (c *cube) readMetrics(ctx context.Context) error {
+func (c *cube) readMetrics(ctx context.Context, f *input.File) error {
+	const bytesPerValue = 48 // as it is read, and as exclusive and inclusive costs of a path and a region
 	var held int64
 	spend := func(values int) error {
 		if held += int64(values); held > maxValues {
-			return &model.InputError{Problem: model.ProblemTooLarge, File: c.file, Cause: "the profile has over " + input.Count(maxValues, "value")}
+			return input.TooLargeHere(c.file, "the profile has over "+input.Count(maxValues, "value"), "")
 		}
-		return ctx.Err()
+		return cmp.Or(ctx.Err(), f.Grow(input.Decoding, held*bytesPerValue))
 	}
 	var unsupported []string
 	var damage error

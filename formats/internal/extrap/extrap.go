@@ -37,7 +37,7 @@ func format(name string, detect func(*input.File) bool, parse func(context.Conte
 		case len(e.values) == 0:
 			return model.Data{}, &model.InputError{Problem: model.ProblemEmpty, File: file, Cause: "it has no measurements"}
 		case len(e.parameters) > maxParameters:
-			return model.Data{}, &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: "it has over " + input.Count(maxParameters, "parameter")}
+			return model.Data{}, input.TooLarge(file, "", "it has over "+input.Count(maxParameters, "parameter"), "")
 		}
 		table := &model.Table{Name: file, Format: name, Rows: len(e.values), Columns: e.columns()}
 		return model.Data{Tables: []*model.Table{table}, Warnings: e.notes.Warnings()}, nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/perfloom/perfloom/formats/internal/counters"
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/jsondoc"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
 
@@ -71,13 +72,13 @@ func (l *list) UnmarshalJSON(text []byte) error {
 }
 
 func readJSON(ctx context.Context, f *input.File, e *experiment) error {
-	text, err := counters.ReadJSON(ctx, f)
+	text, err := jsondoc.Read(ctx, f)
 	if err != nil {
 		return err
 	}
 	text = strict(text)
 	var keys struct{ Callpaths json.RawMessage }
-	if err := counters.DecodeJSON(f.Name, 1, text, &keys); err != nil {
+	if err := jsondoc.Decode(f.Name, 1, text, &keys); err != nil {
 		return err
 	}
 	if keys.Callpaths != nil {
@@ -91,7 +92,7 @@ func readNested(file, text string, e *experiment) error {
 		Parameters   []string
 		Measurements map[string]map[string][]struct{ Point, Values list }
 	}
-	if err := counters.DecodeJSON(file, 1, text, &document); err != nil {
+	if err := jsondoc.Decode(file, 1, text, &document); err != nil {
 		return err
 	}
 	e.parameters = document.Parameters
@@ -139,7 +140,7 @@ func readByID(file, text string, e *experiment) error {
 			Value      list
 		}
 	}
-	if err := counters.DecodeJSON(file, 1, text, &document); err != nil {
+	if err := jsondoc.Decode(file, 1, text, &document); err != nil {
 		return err
 	}
 	for _, parameter := range document.Parameters {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfloom/perfloom/formats/internal/counters"
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/jsondoc"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
 
@@ -37,7 +38,7 @@ func isTaLPas(f *input.File) bool { return firstRecord(f).Parameters != nil }
 func readLines(ctx context.Context, f *input.File, e *experiment) error {
 	return counters.EachLine(ctx, f, func(line counters.Line) error {
 		var r record
-		if err := counters.DecodeJSON(line.File, line.Number, strict(line.Text), &r); err != nil {
+		if err := jsondoc.Decode(line.File, line.Number, strict(line.Text), &r); err != nil {
 			if line.IsLast && len(e.values) > 0 && !strings.HasSuffix(line.Text, "}") {
 				line.Note(&e.notes, scan.CutOff)
 				return nil

@@ -136,7 +136,7 @@ func openBinary(f *input.File, head []byte) (*model.Accesses, error) {
 			fields |= model.FieldPC
 		}
 	}
-	return scan.Stream(f, fields, func(content io.Reader, out *scan.Builder, notes *input.Notes) error {
+	return scan.Stream(f, fields, func(content *input.Content, out *scan.Builder, notes *input.Notes) error {
 		packets, err := newMessages(content)
 		if errors.Is(err, errMessage) {
 			return input.Damaged(f.Name, "header", "it cannot be decoded")

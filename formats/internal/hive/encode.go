@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/perfloom/perfloom/core/model"
+	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/native"
 	"github.com/perfloom/perfloom/formats/internal/parquet"
 )
@@ -185,7 +186,7 @@ func EncodeTags(ctx context.Context, files []string, tags map[string]string, now
 		}
 	}
 	if next > 999_999 {
-		return "", nil, &model.InputError{Problem: model.ProblemTooLarge, Cause: "the trial's tags have been changed 999,999 times"}
+		return "", nil, input.TooLarge("", "", "the trial's tags have been changed 999,999 times", "")
 	}
 	record := fmt.Sprintf("%06d-%s", next, digest(tags)[:16])
 	names := slices.Sorted(maps.Keys(tags))

@@ -56,7 +56,7 @@ func complete(own model.Metadata, opts Options) (model.Metadata, error) {
 	size := 0
 	for key, value := range meta {
 		if size += len(key) + len(value); size > maxMetadata {
-			return nil, &model.InputError{Problem: model.ProblemTooLarge, Cause: "the trial's metadata takes over " + input.Size(maxMetadata)}
+			return nil, input.TooLarge("", "", "the trial's metadata takes over "+input.Size(maxMetadata), "")
 		}
 	}
 	return meta, nil

@@ -35,7 +35,7 @@ func (a *Archive) verifyFile(ctx context.Context, e *Entry, name string) error {
 	if err != nil {
 		return err
 	}
-	content, err := f.Open(ctx)
+	content, err := f.OpenFor(ctx, input.Streaming)
 	if err != nil {
 		return err
 	}

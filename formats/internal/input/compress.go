@@ -70,11 +70,7 @@ func (c *codec) fail(file string, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return Truncated(file, "", "its "+c.name+" stream stops before the end")
 	case errors.Is(err, errWindow), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-		return &model.InputError{
-			Problem: model.ProblemTooLarge, File: file,
-			Cause:  "its " + c.name + " stream needs a window of over " + Size(maxWindow),
-			Remedy: "Unpack the file first.",
-		}
+		return TooLarge(file, "", "its "+c.name+" stream needs a window of over "+Size(maxWindow), "Unpack the file first.")
 	}
 	return Damaged(file, "", "its "+c.name+" stream does not unpack ("+err.Error()+")")
 }

@@ -16,6 +16,9 @@ import (
 // ErrCorrupt marks a failure to unpack bytes that were themselves read without trouble.
 var ErrCorrupt = errors.New("the compressed data is damaged")
 
+// ErrPastLimit marks a file that its archive refuses to give, for being too large in some way.
+var ErrPastLimit = errors.New("past the limit")
+
 // RemedyCopy is what to do about a damaged or truncated file.
 const RemedyCopy = "Copy or write the file again."
 
@@ -25,6 +28,14 @@ const CausePanic = "the file is damaged in a way that its reader did not expect"
 // Damaged returns the error for a file that breaks the rules of its format.
 func Damaged(file, place, cause string) *model.InputError {
 	return &model.InputError{Problem: model.ProblemDamaged, File: file, Place: place, Cause: "the file is damaged: " + cause, Remedy: RemedyCopy}
+}
+
+// AsDamage returns an InputError as it is, and any other as damage, with a lead before its text.
+func AsDamage(err error, file, place, lead string) error {
+	if _, ok := errors.AsType[*model.InputError](err); ok {
+		return err
+	}
+	return Damaged(file, place, lead+err.Error())
 }
 
 // Truncated returns the error for a file that ends too early.
@@ -45,6 +56,8 @@ func Fail(file string, err error) error {
 		return Truncated(file, "", "it ends in the middle of its data")
 	case errors.Is(err, ErrCorrupt):
 		return &model.InputError{Problem: model.ProblemDamaged, File: file, Cause: err.Error(), Remedy: RemedyCopy}
+	case errors.Is(err, ErrPastLimit):
+		return TooLarge(file, "", err.Error(), "Unpack the archive first.")
 	case errors.Is(err, fs.ErrNotExist):
 		return &model.InputError{Problem: model.ProblemUnreadable, File: file, Cause: "there is no such file or folder"}
 	}

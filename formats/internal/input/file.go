@@ -3,7 +3,6 @@
 package input
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -34,6 +33,9 @@ type File struct {
 	codec   *codec
 	piped   *spool // the stored bytes of a pipe, which can be read only once
 
+	// Both are guarded by the session. allGrown is for the user's own file, and includes its members.
+	grown, allGrown [Streaming]int64
+
 	mu      sync.Mutex
 	spooled *spool
 }
@@ -53,7 +55,7 @@ func (f *File) Sniff(ctx context.Context) ([]byte, error) {
 }
 
 func (f *File) readHead(ctx context.Context) ([]byte, error) {
-	r, _, err := f.open(ctx, HeadSize)
+	r, err := f.open(ctx, Unpacking, HeadSize)
 	if err != nil {
 		return nil, err
 	}
@@ -87,76 +89,6 @@ func (f *File) stored(preferRandom bool) (io.ReadCloser, error) {
 		return &Random{SectionReader: io.NewSectionReader(at, 0, f.Size), name: f.Name, closer: file}, nil
 	}
 	return file, nil
-}
-
-// Open streams the content. Reads fail with an InputError, or with the context's error.
-func (f *File) Open(ctx context.Context) (io.ReadCloser, error) {
-	content, _, err := f.OpenMetered(ctx)
-	return content, err
-}
-
-// OpenMetered is Open with a function that gives the share of the stored bytes that has been read.
-func (f *File) OpenMetered(ctx context.Context) (content io.ReadCloser, done func() float64, err error) {
-	return f.open(ctx, ReadSize)
-}
-
-func (f *File) open(ctx context.Context, buffer int64) (_ io.ReadCloser, done func() float64, err error) {
-	stored, err := f.Stored()
-	if err != nil {
-		return nil, nil, err
-	}
-	raw := &stream{ctx: ctx, name: f.Name, from: stored}
-	done = func() float64 { return min(1, float64(raw.read)/float64(max(1, f.Size))) }
-	buffered := bufio.NewReaderSize(raw, int(min(buffer, f.Size)))
-	content := &stream{ctx: ctx, name: f.Name, from: buffered, closers: []io.Closer{stored}}
-	if f.codec == nil {
-		return content, done, nil
-	}
-	defer func() {
-		if err != nil {
-			content.Close()
-		}
-	}()
-	defer Recover(f.Name, &err)
-	unpacked, err := f.codec.open(buffered)
-	if err != nil {
-		return nil, nil, f.codec.fail(f.Name, err)
-	}
-	content.from, content.codec, content.closers = unpacked, f.codec, append(content.closers, unpacked)
-	return content, done, nil
-}
-
-type stream struct {
-	ctx     context.Context
-	name    string
-	from    io.Reader
-	codec   *codec
-	closers []io.Closer
-	read    int64
-}
-
-func (s *stream) Read(p []byte) (n int, err error) {
-	if err := s.ctx.Err(); err != nil {
-		return 0, err
-	}
-	defer Recover(s.name, &err)
-	n, err = s.from.Read(p)
-	s.read += int64(n)
-	switch {
-	case err == nil || err == io.EOF:
-		return n, err
-	case s.codec != nil:
-		return n, s.codec.fail(s.name, err)
-	}
-	return n, Fail(s.name, err)
-}
-
-func (s *stream) Close() error {
-	var errs []error
-	for _, c := range s.closers {
-		errs = append(errs, c.Close())
-	}
-	return errors.Join(errs...)
 }
 
 // Random is a file's content, open for reading at any offset.
@@ -198,7 +130,7 @@ func (f *File) OpenAt(ctx context.Context) (*Random, error) {
 		f.spooled = f.piped
 	}
 	if f.spooled == nil {
-		content, err := f.Open(ctx)
+		content, err := f.OpenFor(ctx, Copying)
 		if err != nil {
 			return nil, err
 		}

@@ -5,22 +5,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"runtime"
 	"sync"
 
 	"github.com/perfloom/perfloom/core/model"
 )
-
-// InBrowser is true where there are no temporary files, reads are slow and memory ends at 4 GB.
-const InBrowser = runtime.GOOS == "js"
-
-// ByPlatform picks a limit or a size.
-func ByPlatform(native, browser int64) int64 {
-	if InBrowser {
-		return browser
-	}
-	return native
-}
 
 // ReadSize is how much to read at once: what the cache holds natively, and more where each read costs 1 ms.
 var ReadSize = ByPlatform(256<<10, 4<<20)

@@ -38,11 +38,7 @@ func (s *Session) spool(name string, from io.Reader) (_ *spool, err error) {
 		copied.size += n
 		total := s.reserve(n)
 		if total > s.SpoolLimit {
-			return nil, &model.InputError{
-				Problem: model.ProblemTooLarge, File: name,
-				Cause:  "it must be unpacked before it can be read, and the inputs unpack to over " + Size(s.SpoolLimit),
-				Remedy: "Unpack it first.",
-			}
+			return nil, TooLargeHere(name, "it must be unpacked before it can be read, and the inputs unpack to over "+Size(s.SpoolLimit), "Unpack it first.")
 		}
 		if total <= s.SpoolMemory && copied.rest == nil {
 			copied.chunks = append(copied.chunks, bytes.Clone(buffer.Bytes()))

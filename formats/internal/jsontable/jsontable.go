@@ -51,7 +51,7 @@ func open(ctx context.Context, f *input.File, _ reader.Options) (*tabular.Sheet,
 	if err != nil {
 		return nil, err
 	}
-	sheet := &tabular.Sheet{Name: f.Name, Decimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{f}, Decimal: '.'}
 	flat := &keys{index: map[string]int{}}
 	for i, name := range all.names {
 		if all.nested[i] {
@@ -83,7 +83,7 @@ func (d *document) survey(ctx context.Context) (all *keys, records int64, err er
 		for i, m := range members {
 			column, ok := all.find(m.key, i)
 			if !ok && len(all.names) == tabular.MaxColumns {
-				return notTable(d.Name, "it has over "+input.Count(tabular.MaxColumns, "different key"))
+				return d.tooLarge("it has over " + input.Count(tabular.MaxColumns, "different key"))
 			}
 			if !ok {
 				column = all.add(string(m.key))

@@ -19,11 +19,21 @@ type document struct {
 	isLines bool // a record per line, so that a bad one can be skipped
 }
 
+const remedy = "A JSON table is an array of flat objects, or one such object per line."
+
 func notTable(file, why string) error {
 	return &model.InputError{
 		Problem: model.ProblemUnknown, File: file, Cause: "it is JSON, but not a table: " + why,
-		Remedy: "A JSON table is an array of flat objects, or one such object per line.",
+		Remedy: remedy,
 	}
+}
+
+// tooLarge is for JSON that is more likely something else than a large table, and so is junk in a folder.
+func (d *document) tooLarge(cause string) error {
+	if !d.Named {
+		return notTable(d.Name, cause)
+	}
+	return input.TooLarge(d.Name, "", cause, remedy)
 }
 
 // inspect tells the kind of document from its first bytes.
@@ -130,5 +140,5 @@ func (d *document) readObject(r *bufio.Reader, text []byte, line int64) ([]byte,
 			return text, nil
 		}
 	}
-	return nil, notTable(d.Name, "it has an object of over "+input.Size(scan.MaxLine))
+	return nil, d.tooLarge("it has an object of over " + input.Size(scan.MaxLine))
 }

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
@@ -53,10 +52,7 @@ func (s *Scanner) through(to *[]byte, delimiter byte) bool {
 		s.newlines += int64(bytes.Count(part, []byte{'\n'}))
 		switch {
 		case len(*to) > maxElement:
-			s.err = &model.InputError{
-				Problem: model.ProblemTooLarge, File: s.file, Place: input.Place("line", s.Line()),
-				Cause: "an element is longer than " + input.Size(maxElement),
-			}
+			s.err = input.TooLarge(s.file, input.Place("line", s.Line()), "an element is longer than "+input.Size(maxElement), "")
 		case err == nil:
 			return true
 		case !errors.Is(err, bufio.ErrBufferFull):

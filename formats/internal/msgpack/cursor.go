@@ -33,7 +33,12 @@ func (f *file) scan(ctx context.Context, index int, firstRow int64, requests []t
 		return input.Damaged(f.Name, input.Place("byte", g.Blocks[request.Column].Offset), "a block of column "+input.Quote(f.Columns[request.Column].Name)+" "+what)
 	}
 	open := make([]*cursor, len(requests))
+	var held int64
 	for i, request := range requests {
+		held += int64(g.Blocks[request.Column].Unpacked)
+		if err := f.Grow(input.Decoding, held); err != nil {
+			return err
+		}
 		c := cursors.Get().(*cursor)
 		defer cursors.Put(c)
 		open[i], c.block, c.isText = c, g.Blocks[request.Column], f.Columns[request.Column].Type == native.String

@@ -46,19 +46,22 @@ func (c *Content) setAnnex(t *model.Trial) error {
 	coder := coder{isFramed: true}
 	coder.annex(&a, c.Header.Kind)
 	if coder.writeFrame(); coder.failed {
-		return &model.InputError{Problem: model.ProblemTooLarge, File: t.Name, Cause: "its names, messages and samples are too many for a native file"}
+		return input.TooLarge(t.Name, "", "its names, messages and samples are too many for a native file", "")
 	}
 	c.Annex, c.Header.Annex = coder.frames, int64(len(coder.frames))
 	return nil
 }
 
 // DecodeAnnex reads the annex of a file of some kind. It is yet to get the file's rows, and to be checked.
-func DecodeAnnex(frames []byte, kind Kind) (*Annex, error) {
-	c, a := coder{reading: true, frames: frames}, &Annex{}
+// hold may refuse the memory that it takes.
+func DecodeAnnex(file string, frames []byte, kind Kind, hold func(bytes int64) error) (*Annex, error) {
+	c, a := coder{reading: true, file: file, frames: frames, hold: hold}, &Annex{}
 	if kind == KindTimeline {
 		a.Timeline = &model.Timeline{}
 	}
-	c.annex(a, kind)
+	if c.annex(a, kind); c.refusal != nil {
+		return nil, c.refusal
+	}
 	if c.failed || len(c.bytes)+len(c.frames) > 0 || a.Timeline != nil && len(a.Spans) != len(a.Timeline.Tracks) ||
 		kind == KindSeries && len(a.Samples) != len(a.Series) {
 		return nil, errors.New("its values fail their checksum, are cut short or are out of range")

@@ -3,6 +3,7 @@ package native
 import (
 	"encoding/binary"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/perfloom/perfloom/formats/internal/input"
@@ -22,12 +23,29 @@ type coder struct {
 	bytes           []byte // written, or not yet read
 	items           int64  // in the lists so far
 
+	// hold is told how much memory the values that are read will take, and may refuse it.
+	hold    func(bytes int64) error
+	file    string
+	held    int64
+	refusal error
+
 	isFramed bool
 	frames   []byte // before bytes when writing, and after them when reading
 	unpacked []byte // storage
 }
 
 func (c *coder) fail() { c.failed, c.bytes, c.frames = true, nil, nil }
+
+// spend counts memory that reading is about to take, and reports whether it may.
+func (c *coder) spend(bytes int64) bool {
+	if c.reading && !c.failed {
+		c.held += bytes
+		if c.refusal = c.hold(c.held); c.refusal != nil {
+			c.fail()
+		}
+	}
+	return !c.failed
+}
 
 // turn moves on to the next frame if the present one is full, or used up.
 func (c *coder) turn() {
@@ -48,7 +66,7 @@ func (c *coder) readFrame() {
 	length := min(FrameLength(c.frames), int64(len(c.frames)))
 	payload, ok := Unframe(c.frames[:length])
 	size, n := binary.Uvarint(payload)
-	if !ok || n <= 0 || size > MaxBlock {
+	if !ok || n <= 0 || size > MaxBlock || !c.spend(int64(size)) {
 		c.fail()
 		return
 	}
@@ -88,10 +106,15 @@ func text[T ~string](c *coder, value *T) {
 	}
 }
 
-// count codes the length of a list.
-func (c *coder) count(n int, limit int64) int {
+// count codes the length of a list. A list takes twice the size of its items while it grows.
+func count[T any](c *coder, items []T, limit int64) int {
+	n := len(items)
 	number(c, &n)
-	if c.items += int64(n); n < 0 || int64(n) > limit || c.items > 2*MaxItems {
+	c.items += int64(n)
+	if n >= 0 && c.reading && !c.failed && (int64(n) > MaxItems || c.items > 2*MaxItems) {
+		c.refusal = input.TooLargeHere(c.file, "it has over "+input.Number(MaxItems)+" messages, samples or other items", "")
+	}
+	if n < 0 || int64(n) > limit || c.items > 2*MaxItems || !c.spend(2*int64(n)*int64(reflect.TypeFor[T]().Size())) {
 		c.fail()
 		return 0
 	}
@@ -99,7 +122,7 @@ func (c *coder) count(n int, limit int64) int {
 }
 
 func list[T any](c *coder, items *[]T, code func(*T)) {
-	n := c.count(len(*items), MaxPackedRows)
+	n := count(c, *items, MaxPackedRows)
 	for i := 0; i < n && !c.failed; i++ {
 		if c.reading {
 			*items = append(*items, *new(T)) // not all at once, on a header's say-so
@@ -110,7 +133,7 @@ func list[T any](c *coder, items *[]T, code func(*T)) {
 
 // chunks codes a long list a few thousand items at a time, for code to lay out as columns.
 func chunks[T any](c *coder, items *[]T, code func([]T)) {
-	n := c.count(len(*items), MaxItems)
+	n := count(c, *items, MaxItems)
 	if c.reading && n > 0 {
 		*items = make([]T, 0, min(n, len(c.bytes)+4*len(c.frames)))
 	}

@@ -1,7 +1,10 @@
 package native
 
 import (
+	"cmp"
+
 	"github.com/perfloom/perfloom/core/model"
+	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
 // An Outline is all of a profile but its timers' values, which are the file's rows.
@@ -27,22 +30,23 @@ func outlineOf(file string, p *model.Profile) (*Outline, error) {
 	c.outline(p, &extents)
 	o := &Outline{RoundedSizes: p.RoundedSizes, Unpacked: len(c.bytes), Block: Zstd.Pack(c.bytes)}
 	if c.failed || o.Unpacked > MaxBlock || len(o.Block) > maxPackedBytes {
-		return nil, &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: "its names and events are too many for a native file's header"}
+		return nil, input.TooLarge(file, "", "its names and events are too many for a native file's header", "")
 	}
 	return o, nil
 }
 
 // Unpack returns the profile without its timers' values, and what each timer is to get. It is yet to be checked.
-func (o *Outline) Unpack() (*model.Profile, []Extent, error) {
+// hold may refuse the memory that it takes.
+func (o *Outline) Unpack(file string, hold func(bytes int64) error) (*model.Profile, []Extent, error) {
 	unpacked, err := Zstd.Unpack(nil, o.Block, o.Unpacked)
 	if err != nil {
 		return nil, nil, err
 	}
-	c := coder{reading: true, bytes: unpacked}
+	c := coder{reading: true, file: file, bytes: unpacked, hold: hold, held: 2 * int64(len(unpacked))}
 	p := &model.Profile{RoundedSizes: o.RoundedSizes}
 	var extents []Extent
 	if c.outline(p, &extents); c.failed || len(c.bytes) > 0 || len(extents) != len(p.Timers) {
-		return nil, nil, errPacked
+		return nil, nil, cmp.Or(c.refusal, errPacked)
 	}
 	return p, extents, nil
 }

@@ -31,11 +31,7 @@ func (h *Header) setSymbols(file string, trace *model.Accesses) error {
 		}
 	}
 	if !fits || size > maxPackedBytes {
-		return &model.InputError{
-			Problem: model.ProblemTooLarge, File: file,
-			Cause:  "its objects and source lines number over " + input.Number(MaxPackedRows) + " or take over " + input.Size(maxPackedBytes) + " compressed",
-			Remedy: "Record a shorter run.",
-		}
+		return input.TooLarge(file, "", "its objects and source lines number over "+input.Number(MaxPackedRows)+" or take over "+input.Size(maxPackedBytes)+" compressed", "Record a shorter run.")
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/counters"
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/jsondoc"
 	"github.com/perfloom/perfloom/formats/internal/reader"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
@@ -58,12 +59,12 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 			}
 		}
 		seen[rank] = true
-		text, err := counters.ReadJSON(ctx, f)
+		text, err := jsondoc.Read(ctx, f)
 		if err != nil {
 			return model.Data{}, err
 		}
 		r := report{file: f.Name, tally: tally}
-		if err := counters.DecodeJSON(f.Name, 1, text, &r); err != nil {
+		if err := jsondoc.Decode(f.Name, 1, text, &r); err != nil {
 			return model.Data{}, err
 		}
 		if err := r.count(rank); err != nil {

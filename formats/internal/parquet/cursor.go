@@ -33,14 +33,14 @@ func newCursor(from *input.Random, l *leaf, chunk *chunkMeta, parse func([]byte)
 	c.leaf, c.parse, c.left = l, parse, 0
 	c.dictionary.Reset(0)
 	p := &c.pages
-	p.from, p.codec, p.window = from, chunk.Codec, nil
+	p.from, p.codec, p.window, p.largest = from, chunk.Codec, nil, 0
 	p.next, p.end = chunk.start(), chunk.start()+chunk.Size
 	p.readSize = input.ReadSize / int64(1+columns/16)
 	return c
 }
 
 func (c *cursor) release() {
-	c.leaf, c.parse, c.pages.from = nil, nil, nil
+	c.leaf, c.parse, c.pages.from, c.pages.hold = nil, nil, nil, nil
 	cursors.Put(c)
 }
 

@@ -51,7 +51,7 @@ func open(ctx context.Context, from *input.File, _ reader.Options) (*tabular.She
 	if err != nil {
 		return nil, err
 	}
-	sheet := &tabular.Sheet{Name: f.Name, Decimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{from}, Decimal: '.'}
 	for _, pair := range meta.KeyValues {
 		if pair.Key == headerKey {
 			encoded, err := base64.StdEncoding.DecodeString(pair.Value)
@@ -174,9 +174,15 @@ func (f *file) scan(ctx context.Context, group rowGroup, index int, firstRow int
 	}
 	defer content.Close()
 	cursors := make([]*cursor, len(requests))
+	var held int64
+	hold := func(bytes int) error {
+		held += int64(bytes)
+		return f.Grow(input.Decoding, held)
+	}
 	for i, request := range requests {
 		l := &f.leaves[request.Column]
 		cursors[i] = newCursor(content, l, &group.Columns[l.chunk].Meta, request.Parse, len(requests))
+		cursors[i].pages.hold = hold
 		defer cursors[i].release()
 	}
 	block := tabular.Block{Vectors: make([]tabular.Vector, len(requests)), Unit: "row"}

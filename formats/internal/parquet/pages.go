@@ -24,6 +24,9 @@ type pages struct {
 	next, end int64 // the bytes of the chunk that have not been fetched
 	codec     format.CompressionCodec
 	readSize  int64
+	// hold is told by how much a page is larger than any before it, and may refuse it.
+	hold    func(bytes int) error
+	largest int
 
 	window   []byte // fetched and not yet used
 	fetched  []byte // the window's storage
@@ -68,6 +71,12 @@ func (p *pages) read() (header format.PageHeader, body []byte, err error) {
 		return header, nil, errPageHeader
 	case max(size, int(header.UncompressedPageSize)) > native.MaxBlock:
 		return header, nil, errPageSize
+	}
+	if more := int(header.UncompressedPageSize) - p.largest; more > 0 {
+		p.largest += more
+		if err := p.hold(more); err != nil {
+			return header, nil, err
+		}
 	}
 	if len(p.window) < size {
 		if err := p.need(size + 256); err != nil { // with the next header, to save a read

@@ -190,6 +190,7 @@ func (p *parser) parse(line []byte) bool {
 func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
 	f := files[0]
 	p := &parser{Reading: profilefile.Start(f), tally: newTally(), regions: map[string]int32{}}
+	p.Growth = input.Copying // each sample repeats its whole stack
 	if err := p.Lines(ctx, f, p.parse); err != nil {
 		return model.Data{}, err
 	}

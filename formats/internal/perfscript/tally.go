@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/model"
+	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
 
@@ -117,7 +118,7 @@ const maxEvents = 1000
 
 func (t *tally) build(b *model.ProfileBuilder, file string) error {
 	if len(t.events) > maxEvents {
-		return &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: "the samples are of over " + strconv.Itoa(maxEvents) + " different events"}
+		return input.TooLarge(file, "", "the samples are of over "+strconv.Itoa(maxEvents)+" different events", "")
 	}
 	threads, metrics := t.threads(b), t.metrics(b)
 	slices.SortStableFunc(t.sums, func(x, y sum) int { return cmp.Compare(threads[x.task], threads[y.task]) })

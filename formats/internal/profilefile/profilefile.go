@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"path"
 	"strings"
 
@@ -21,6 +20,8 @@ const Unknown = "[unknown]"
 type Reading struct {
 	*model.ProfileBuilder
 	Meta model.Metadata
+	// Growth is the limit within which Lines reads.
+	Growth input.Growth
 
 	file  string
 	line  int64
@@ -37,7 +38,7 @@ var unknownLine = input.Anomaly{Noun: "line", Text: "skipped {} of an unknown fo
 
 // Lines passes each line, without trailing space, to parse, which reports whether it understood it.
 func (r *Reading) Lines(ctx context.Context, f *input.File, parse func(line []byte) bool) error {
-	content, err := f.Open(ctx)
+	content, err := f.OpenFor(ctx, r.Growth)
 	if err != nil {
 		return err
 	}
@@ -99,15 +100,10 @@ func Module(file string) string {
 
 // Whole returns the content of a file whose format cannot be streamed.
 func Whole(ctx context.Context, f *input.File) ([]byte, error) {
-	content, err := f.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
 	limit := input.ByPlatform(512<<20, 128<<20)
-	all, err := io.ReadAll(io.LimitReader(content, limit+1))
-	if int64(len(all)) > limit {
-		return nil, &model.InputError{Problem: model.ProblemTooLarge, File: f.Name, Cause: "the profile is over " + input.Size(limit) + " when unpacked"}
+	all, fits, err := f.Whole(ctx, limit)
+	if err == nil && !fits {
+		return nil, input.TooLargeHere(f.Name, "the profile is over "+input.Size(limit)+" when unpacked", "")
 	}
 	return all, err
 }

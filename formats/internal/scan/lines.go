@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
@@ -70,10 +69,7 @@ func (l *Lines) fill() {
 		l.start = 0
 	}
 	if l.end >= MaxLine {
-		l.err = &model.InputError{
-			Problem: model.ProblemTooLarge, File: l.file, Place: input.Place("line", l.Number+1),
-			Cause: "the line is longer than " + input.Size(MaxLine),
-		}
+		l.err = input.TooLarge(l.file, input.Place("line", l.Number+1), "the line is longer than "+input.Size(MaxLine), "")
 		return
 	}
 	if l.end == len(l.buffer) {

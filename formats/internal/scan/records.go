@@ -2,7 +2,7 @@ package scan
 
 import (
 	"bytes"
-	"io"
+	"cmp"
 	"math"
 
 	"github.com/perfloom/perfloom/core/model"
@@ -22,7 +22,7 @@ var unknownLine = input.Anomaly{Noun: "line", Text: "skipped {} of an unknown fo
 
 // Trace makes a trace of a text file. Each scan gets a parser of its own, which may keep state.
 func Trace(f *input.File, fields model.Fields, newParser func() LineParser) *model.Accesses {
-	return Stream(f, fields, func(content io.Reader, out *Builder, notes *input.Notes) error {
+	return Stream(f, fields, func(content *input.Content, out *Builder, notes *input.Notes) error {
 		lines, parse := NewLines(f.Name, content), newParser()
 		shortest := math.MaxInt // of the lines with an access
 		for out.err == nil {
@@ -30,7 +30,9 @@ func Trace(f *input.File, fields model.Fields, newParser func() LineParser) *mod
 			if !ok {
 				break
 			}
+			padded := line
 			if line = trimEnd(line); len(line) == 0 {
+				out.err = content.PassOver(padded)
 				continue
 			}
 			// Half an address is still an address, so length must tell a cut from a missing line end.
@@ -45,12 +47,13 @@ func Trace(f *input.File, fields model.Fields, newParser func() LineParser) *mod
 					shortest = min(shortest, len(line))
 				} else if out.skipped != nil {
 					notes.Add(*out.skipped, f.Name, "line", lines.Number, nil)
-					out.skipped = nil
+					out.skipped, out.err = nil, content.PassOver(padded)
 				}
 			case lines.Unterminated:
 				notes.Add(CutOff, f.Name, "line", lines.Number, line)
 			default:
 				notes.Add(unknownLine, f.Name, "line", lines.Number, line)
+				out.err = cmp.Or(out.err, content.PassOver(padded))
 			}
 		}
 		return lines.Err()

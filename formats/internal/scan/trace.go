@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"io"
 	"math"
 	"sync"
 
@@ -57,7 +56,7 @@ func (b *Builder) flush() {
 }
 
 // A Producer reads a whole trace from its start. It is called once per scan, perhaps concurrently.
-type Producer func(content io.Reader, out *Builder, notes *input.Notes) error
+type Producer func(content *input.Content, out *Builder, notes *input.Notes) error
 
 // Stream makes a trace of an input that can only be read from its start.
 func Stream(f *input.File, fields model.Fields, produce Producer) *model.Accesses {
@@ -83,7 +82,7 @@ func (s *stream) Scan(ctx context.Context, _ int, _ model.Fields, visit func(*mo
 
 // ScanMetered also says what share of the file has been read, so that progress needs no pass to count the rows.
 func (s *stream) ScanMetered(ctx context.Context, visit func(b *model.Batch, done float64) error) error {
-	content, done, err := s.file.OpenMetered(ctx)
+	content, err := s.file.OpenFor(ctx, input.Streaming)
 	if err != nil {
 		return err
 	}
@@ -93,7 +92,7 @@ func (s *stream) ScanMetered(ctx context.Context, visit func(b *model.Batch, don
 		for _, seq := range batch.Seq {
 			extent.FirstSeq, extent.LastSeq = min(extent.FirstSeq, seq), max(extent.LastSeq, seq)
 		}
-		return visit(batch, done())
+		return visit(batch, content.Done())
 	}}
 	notes := &input.Notes{}
 	err = s.produce(content, b, notes)

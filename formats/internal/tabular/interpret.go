@@ -95,7 +95,7 @@ func (s *Sheet) noRows(warnings []model.Warning) error {
 
 func (r *rows) pageCounts(ctx context.Context) (*model.PageCounts, error) {
 	kept, _ := r.totals()
-	if err := r.sheet.checkCells(kept, 4); err != nil {
+	if err := r.checkCounts(kept); err != nil {
 		return nil, err
 	}
 	counts := &model.PageCounts{}
@@ -111,7 +111,7 @@ func (r *rows) pageCounts(ctx context.Context) (*model.PageCounts, error) {
 			counts.Page = append(counts.Page, values[rolePage]...)
 			for _, count := range values[roleCount] {
 				if total += count; total > 1<<62 {
-					return &model.InputError{Problem: model.ProblemTooLarge, File: r.sheet.Name, Cause: "the counts add up to over 2^62"}
+					return input.TooLarge(r.sheet.Name, "", "the counts add up to over 2^62", "")
 				}
 				counts.Count = append(counts.Count, int64(count))
 			}

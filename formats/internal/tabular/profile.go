@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -49,9 +50,9 @@ func (s *Sheet) readProfile(ctx context.Context) (*model.Profile, error) {
 }
 
 func newProfileFiller(s *Sheet) (*profileFiller, error) {
-	p, extents, err := s.Header.Profile.Unpack()
+	p, extents, err := s.Header.Profile.Unpack(s.Name, s.hold)
 	if err != nil {
-		return nil, input.Damaged(s.Name, "header", "in the profile, "+err.Error())
+		return nil, input.AsDamage(err, s.Name, "header", "in the profile, ")
 	}
 	metrics := int64(len(p.Metrics))
 	var cells int64
@@ -63,9 +64,10 @@ func newProfileFiller(s *Sheet) (*profileFiller, error) {
 	}
 	// The limit of model.ProfileBuilder.
 	if limit := input.ByPlatform(1_000_000_000, 120_000_000); cells > limit/max(1, 2*metrics) || int64(len(extents))*metrics > limit/8 {
-		return nil, &model.InputError{Problem: model.ProblemTooLarge, File: s.Name, Cause: "the profile has over " + input.Count(limit, "value")}
+		return nil, input.TooLargeHere(s.Name, "the profile has over "+input.Count(limit, "value"), "")
 	}
-	if err := s.checkRows(cells * metrics); err != nil {
+	const bytesPerColumn = 2 * 24 // of exclusive and inclusive values, even if they are empty
+	if err := cmp.Or(s.checkRows(cells*metrics), s.hold(cells*(metrics+1)*bytesPerNumber+int64(len(extents))*metrics*bytesPerColumn)); err != nil {
 		return nil, err
 	}
 	f := &profileFiller{file: s.Name, profile: p, extents: extents, threads: map[[2]uint64]int32{}, metrics: map[string]uint64{}}

@@ -120,7 +120,11 @@ func (p *pass) summarise(ctx context.Context, summary *partSummary) error {
 		if p.learntHex() {
 			return errRestart
 		}
-		summary.kept += int64(n)
+		if summary.kept += int64(n); p.binding.has(roleCount) {
+			if err := p.checkCounts(summary.kept); err != nil {
+				return err
+			}
+		}
 		if seqs := values[roleSeq]; seqs != nil {
 			summary.firstSeq = min(summary.firstSeq, int64(slices.Min(seqs)))
 			summary.lastSeq = max(summary.lastSeq, int64(slices.Max(seqs)))
@@ -161,11 +165,7 @@ func (r *rows) numberThreads(ids []uint64) error {
 		}
 	}
 	if len(r.threads) > maxRenumbered {
-		return &model.InputError{
-			Problem: model.ProblemTooLarge, File: r.sheet.Name,
-			Cause:  "column " + input.Quote(r.nameOf(roleThread)) + " has over " + input.Count(maxRenumbered, "different id") + ", some beyond 31 bits",
-			Remedy: "Check that it holds threads, and number them from 0.",
-		}
+		return input.TooLarge(r.sheet.Name, "", "column "+input.Quote(r.nameOf(roleThread))+" has over "+input.Count(maxRenumbered, "different id")+", some beyond 31 bits", "Check that it holds threads, and number them from 0.")
 	}
 	return nil
 }

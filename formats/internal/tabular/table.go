@@ -14,18 +14,6 @@ import (
 	"github.com/perfloom/perfloom/formats/internal/native"
 )
 
-// MaxColumns bounds the width of any sheet.
-const MaxColumns = 16384
-
-// Limits on a table that is held in memory.
-var (
-	maxCells     = input.ByPlatform(200_000_000, 40_000_000)
-	maxTextBytes = input.ByPlatform(4<<30, 512<<20)
-)
-
-// Past either of these, a table of unknown length is measured before more of it is held.
-const unmeasuredCells, unmeasuredTextBytes = 1 << 23, 128 << 20
-
 // A rawColumn is a column that has been read but not yet given its kind.
 type rawColumn struct {
 	Column
@@ -80,21 +68,6 @@ type loader struct {
 	cellUnits []string // by column, the unit that all its cells had
 }
 
-func (s *Sheet) checkCells(rows int64, columns int) error {
-	if rows <= maxCells/int64(max(1, columns)) {
-		return nil
-	}
-	return s.tooLarge(input.Count(maxCells, "cell"))
-}
-
-func (s *Sheet) tooLarge(limit string) error {
-	remedy := "Keep fewer rows or columns."
-	if input.InBrowser {
-		remedy = "Keep fewer rows or columns, or use the perfloom command, whose limit is higher."
-	}
-	return &model.InputError{Problem: model.ProblemTooLarge, File: s.Name, Cause: "the table is too large to hold in memory: it has over " + limit, Remedy: remedy}
-}
-
 func (s *Sheet) load(ctx context.Context, decimal byte) (*model.Table, []model.Warning, error) {
 	l := &loader{sheet: s, columns: make([]rawColumn, len(s.Columns))}
 	if err := l.read(ctx); err != nil {
@@ -140,10 +113,10 @@ func (l *loader) warn(text string) {
 func (l *loader) read(ctx context.Context) error {
 	var stated int64
 	for _, part := range l.sheet.Parts {
-		stated += max(0, part.Rows)
-		if err := l.sheet.checkCells(stated, len(l.columns)); err != nil {
-			return err
-		}
+		stated = min(stated+max(0, part.Rows), maxCells+1)
+	}
+	if err := l.sheet.checkSize(stated, 0); err != nil {
+		return err
 	}
 	isMeasured := !slices.ContainsFunc(l.sheet.Parts, func(part Part) bool { return part.Rows < 0 })
 	var textBytes int64
@@ -162,8 +135,8 @@ func (l *loader) read(ctx context.Context) error {
 	}
 	for _, part := range l.sheet.Parts {
 		err := part.Scan(ctx, requests, &l.notes, func(b *Block) error {
-			if textBytes > maxTextBytes {
-				return l.sheet.tooLarge(input.Size(maxTextBytes) + " of text")
+			if err := l.sheet.checkSize(int64(l.rows+b.Len), textBytes); err != nil {
+				return err
 			}
 			for i, v := range b.Vectors {
 				l.columns[i].add(v)
@@ -176,33 +149,9 @@ func (l *loader) read(ctx context.Context) error {
 			l.rows += b.Len
 			if !isMeasured && (l.rows > unmeasuredCells/max(1, len(l.columns)) || textBytes > unmeasuredTextBytes) {
 				isMeasured = true
-				return l.sheet.checkSize(ctx)
+				return l.sheet.measure(ctx)
 			}
-			return l.sheet.checkCells(int64(l.rows), len(l.columns))
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// checkSize makes a pass that keeps nothing, so that a table past the limits is refused before it fills the memory.
-func (s *Sheet) checkSize(ctx context.Context) error {
-	var rows, textBytes int64
-	requests := make([]Request, len(s.Columns))
-	for i := range requests {
-		requests[i] = Request{i, func(cell []byte) (uint64, State) {
-			textBytes += int64(len(cell)) + 1
-			return 0, Present
-		}}
-	}
-	for _, part := range s.Parts {
-		err := part.Scan(ctx, requests, &input.Notes{}, func(b *Block) error {
-			if rows += int64(b.Len); textBytes > maxTextBytes {
-				return s.tooLarge(input.Size(maxTextBytes) + " of text")
-			}
-			return s.checkCells(rows, len(requests))
+			return nil
 		})
 		if err != nil {
 			return err

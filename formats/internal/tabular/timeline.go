@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -26,9 +27,9 @@ func (s *Sheet) applyHeader(ctx context.Context, trial *model.Trial) error {
 	if err != nil {
 		return err
 	}
-	a, err := native.DecodeAnnex(frames, s.Header.Kind)
+	a, err := native.DecodeAnnex(s.Name, frames, s.Header.Kind, s.hold)
 	if err != nil {
-		return input.Damaged(s.Name, "annex", err.Error())
+		return input.AsDamage(err, s.Name, "annex", "")
 	}
 	switch s.Header.Kind {
 	case native.KindTimeline:
@@ -61,11 +62,11 @@ func (s *Sheet) scanRuns(ctx context.Context, columns []Column, runs []native.Ro
 	var promised int64
 	for _, run := range runs {
 		if run.Rows < 0 || int64(run.Rows) > native.MaxItems-promised {
-			return &model.InputError{Problem: model.ProblemTooLarge, File: s.Name, Cause: "it has over " + input.Number(native.MaxItems) + " spans or samples"}
+			return input.TooLargeHere(s.Name, "it has over "+input.Number(native.MaxItems)+" spans or samples", "")
 		}
 		promised += int64(run.Rows)
 	}
-	if err := s.checkRows(promised); err != nil {
+	if err := cmp.Or(s.checkRows(promised), s.hold(s.held.Load()+promised*bytesPerSpan)); err != nil {
 		return err
 	}
 	requests, err := s.requestsFor(columns)
@@ -111,7 +112,7 @@ func allAre(values []uint64, want int32) bool {
 
 // appendInts adds to a column that will have some number of rows, and reports whether the values fit its type.
 func appendInts[T int32 | int64](column *[]T, rows int, values []uint64) bool {
-	const trusted = 1 << 24 // rows to make room for before they are seen
+	const trusted = 1 << 25 // rows to make room for before they are seen
 	if *column == nil {
 		*column = make([]T, 0, min(rows, trusted))
 	}

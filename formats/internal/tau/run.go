@@ -132,7 +132,7 @@ func (r *run) addEvent(e *event, values eventRow) {
 
 func (r *run) check() error {
 	if r.rows > maxRows {
-		return &model.InputError{Problem: model.ProblemTooLarge, File: r.name, Cause: "the profile has over " + input.Count(maxRows, "row")}
+		return input.TooLargeHere(r.name, "the profile has over "+input.Count(maxRows, "row"), "")
 	}
 	return r.builder.Check(r.name)
 }

@@ -1,0 +1,96 @@
+package input
+
+import (
+	"cmp"
+	"io"
+)
+
+// A Growth bounds how much a file may give for each byte that it is stored in. The limits on spans or
+// cells cannot stop a few kilobytes from filling the memory, since honest files reach them too.
+//
+// The members of an archive draw on one allowance, that of the user's own file, so that nesting and
+// repeating them gains nothing.
+type Growth uint8
+
+// The ways in which a file grows.
+const (
+	// Unpacking gives text that a reader keeps, or that a trace passes over.
+	Unpacking Growth = iota
+	// Copying gives bytes that cost little: those that are spooled, or summed up as they pass.
+	Copying
+	// Decoding gives the memory that a file's rows, pages and counts call for.
+	Decoding
+	// Streaming gives a trace's accesses, which take no memory. It has no limit.
+	Streaming
+)
+
+// Below its floor any ratio is harmless. Of the real profiles and timelines that were measured, none packs beyond 70.
+var growths = [Streaming]struct{ ratio, floor int64 }{
+	Unpacking: {200, 8 << 20},
+	Copying:   {1000, 64 << 20},
+	Decoding:  {500, 512 << 20},
+}
+
+func (g Growth) allows(grown, stored int64) bool {
+	return grown <= growths[g].floor || grown/growths[g].ratio <= stored
+}
+
+func (g Growth) refuse(file string) error {
+	over := "over " + Size(growths[g].floor) + " and over " + Number(growths[g].ratio) + " times its size"
+	if g == Decoding {
+		return TooLarge(file, "", "in memory it would take "+over, "Split it, or keep fewer rows.")
+	}
+	return TooLarge(file, "", "it unpacks to "+over, "If it is what you expect, unpack it first.")
+}
+
+func (f *File) outermost() *File {
+	for f.Archive != nil {
+		f = f.Archive
+	}
+	return f
+}
+
+// Grow fails if the file may not reach that many bytes. Only the most that it ever reaches counts,
+// so reading it again is free.
+func (f *File) Grow(g Growth, bytes int64) error {
+	f.session.mu.Lock()
+	defer f.session.mu.Unlock()
+	outer, more := f.outermost(), bytes-f.grown[g]
+	if more <= 0 {
+		return nil
+	}
+	if !g.allows(bytes, outer.Size) || !g.allows(outer.allGrown[g]+more, outer.Size) {
+		return g.refuse(f.Name)
+	}
+	f.grown[g], outer.allGrown[g] = bytes, outer.allGrown[g]+more
+	return nil
+}
+
+// Hold is [File.Grow] for memory that several files fill between them, in proportion to their sizes.
+func Hold(files []*File, bytes int64) error {
+	var stored int64
+	for _, f := range files {
+		stored += f.Size
+	}
+	for _, f := range files {
+		if err := f.Grow(Decoding, int64(float64(bytes)*float64(f.Size)/float64(max(1, stored)))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Metered holds a part that the file's reader unpacks by itself to the limit of [Unpacking].
+func (f *File) Metered(part io.Reader) io.Reader { return &metered{file: f, from: part} }
+
+type metered struct {
+	file *File
+	from io.Reader
+	read int64
+}
+
+func (m *metered) Read(p []byte) (int, error) {
+	n, err := m.from.Read(p)
+	m.read += int64(n)
+	return n, cmp.Or(m.file.Grow(Unpacking, m.read), err)
+}

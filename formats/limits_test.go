@@ -1,0 +1,95 @@
+package formats
+
+import (
+	"archive/zip"
+	"compress/gzip"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/perfloom/perfloom/core/model"
+)
+
+const pastUnpacking = "it unpacks to over 8 MiB and over 200 times its size"
+
+// bomb is zstd that unpacks to a start, and then a GiB of some text over and over.
+func bomb(start, text string) string {
+	return zstdPacked(start) + strings.Repeat(zstdPacked(strings.Repeat(text, 1<<20/len(text))), 1024)
+}
+
+func TestEveryTextReaderRefusesEndlessBlankLines(t *testing.T) {
+	t.Parallel()
+	endless, texts := bomb("", strings.Repeat(" ", 999)+"\n"), map[string]string{}
+	for _, c := range conformers(t) {
+		texts[c.format] = c.content
+	}
+	for _, c := range slices.Concat(profileCases(), timelineCases()) {
+		for _, content := range c.files {
+			if len(c.files) == 1 {
+				texts[c.format] = content
+			}
+		}
+	}
+	for format, text := range texts {
+		if slices.Contains([]string{"parquet", "msgpack", "cube", "tau-ppk", "champsim", "champsim-cloudsuite", "gem5", "tau", "perf-script"}, format) {
+			continue // binary, finished before the blank lines, or within another limit
+		}
+		t.Run(format, func(t *testing.T) {
+			_, err := readAnything(t, zstdPacked(text)+endless, Options{Format: format})
+			wantError(t, err, model.ProblemTooLarge, pastUnpacking)
+		})
+	}
+}
+
+func TestBombsAreRefused(t *testing.T) {
+	t.Parallel()
+	const pastDecoding = "in memory it would take over 512 MiB and over 500 times its size"
+	rows := strings.Repeat(`{"a":"`+strings.Repeat("x", 1000)+`"}`+"\n", 5000)
+	for name, c := range map[string]struct{ content, want string }{
+		"spans":           {bomb("[", `{"name":"f","ph":"X","ts":1,"dur":1,"pid":1,"tid":1},`), pastUnpacking},
+		"XML tags":        {bomb("<ipm_job_profile>\n", "<unknown/>\n"), pastUnpacking},
+		"JSON lines":      {bomb("", `{"a":1}`+"\n"), pastUnpacking},
+		"junk in a trace": {bomb(strings.Repeat(pinTrace, 1000), strings.Repeat("junk ", 100)+"\n"), pastUnpacking},
+		"cells":           {bomb("a,b,c,d,e,f,g,h\n", "1,2,3,4,5,6,7,8\n"), pastDecoding},
+		"a zip's member":  {files{"a.json": rows + rows}.zip(zip.Deflate), pastUnpacking},
+		"a packed tar":    {bomb(files{"a.csv": cleanTable}.tar(), "\x00"), "over 64 MiB and over 1,000 times its size"},
+		"a long path":     {files{strings.Repeat("a/", 2048) + "b.csv": cleanTable}.zip(zip.Store), "its path in the archive is past the limit of 4,096 bytes"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := readAnything(t, c.content, Options{})
+			wantError(t, err, model.ProblemTooLarge, c.want)
+		})
+	}
+	t.Run("members share one allowance", func(t *testing.T) {
+		in := mustOpen(t, files{"in": files{"a.json": rows, "b.json": rows}.zip(zip.Deflate)}.fs(), "in")
+		wantWarnings(t, in.Warnings, "b.json: skipped: "+pastUnpacking)
+	})
+}
+
+func TestATraceMayPackAtAnyRatio(t *testing.T) {
+	t.Parallel()
+	const rows = 1 << 19
+	in := openText(t, zstdPacked("thread,address\n"+strings.Repeat("1,0x00007f0000001000\n", rows)))
+	if extent, err := in.Trials[0].Accesses.Source.Extent(t.Context()); err != nil || extent.Count != rows {
+		t.Errorf("got %v, %v", extent, err)
+	}
+}
+
+func TestASmallNativeFileCannotPromiseEndlessSpans(t *testing.T) {
+	t.Parallel()
+	// This one has 30 million empty spans, which would take 700 MB.
+	_, err := readAnything(t, fixture(t, "bombs/spans.msgpack.zst"), Options{})
+	wantError(t, err, model.ProblemTooLarge, "in memory it would take over 512 MiB")
+}
+
+func TestAReportOfTooManyLinesIsRefused(t *testing.T) {
+	t.Parallel()
+	loosely := func(w io.Writer) io.WriteCloser { return must(gzip.NewWriterLevel(w, gzip.HuffmanOnly)) }
+	tooMany := strings.Repeat(packed(strings.Repeat("\n", 1_000_000), loosely), 51)
+	for _, start := range []string{sacctPiped, fixture(t, "profiles/perf-stat/intervals/stat.csv"),
+		fixture(t, "profiles/go-bench/plain/bench.txt"), fixture(t, "timelines/turbostat/two-intervals/turbostat.txt")} {
+		_, err := openPaths(t, files{"in": gzipped(start) + tooMany}.fs(), Options{}, "in")
+		wantError(t, err, model.ProblemTooLarge, ",000,000 lines")
+	}
+}
