@@ -2,6 +2,7 @@ package native
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -62,6 +63,8 @@ func (c Compression) Unpack(buffer, src []byte, size int) ([]byte, error) {
 		err = ErrBlock
 	case c == None:
 		buffer = append(buffer[:0], src...)
+	case c == Snappy && size <= snappyRatio*len(src) && runtime.GOARCH == "wasm":
+		buffer, err = unsnappy(buffer, src, size)
 	case c == Snappy && size <= snappyRatio*len(src):
 		if stated, _ := s2.DecodedLen(src); stated != size {
 			return buffer, ErrBlock
