@@ -30,7 +30,7 @@ func main() {
 		return nil
 	}))
 	host.Set("call", js.FuncOf(func(_ js.Value, args []js.Value) any {
-		request := readRequest(args[0])
+		request := readRequest(args[0], host.Get("inbox"))
 		go func() { // a callback must not block
 			response := session.Handle(context.Background(), request)
 			host.Call("respond", string(response.JSON), toJS(response.Blob))
@@ -40,7 +40,7 @@ func main() {
 	select {}
 }
 
-func readRequest(value js.Value) bridge.Request {
+func readRequest(value, inbox js.Value) bridge.Request {
 	request := bridge.Request{Method: value.Get("method").String(), Params: []byte(value.Get("params").String()), Team: value.Get("team").Int()}
 	blobs, files := value.Get("blobs"), value.Get("files")
 	for i := range blobs.Length() {
@@ -49,7 +49,7 @@ func readRequest(value js.Value) bridge.Request {
 	for i := range files.Length() {
 		file := files.Index(i)
 		size := int64(file.Get("size").Float())
-		request.Files = append(request.Files, bridge.File{Path: file.Get("path").String(), Size: size, Content: hostFile{file, size}})
+		request.Files = append(request.Files, bridge.File{Path: file.Get("path").String(), Size: size, Content: hostFile{file, inbox, size}})
 	}
 	return request
 }
@@ -69,24 +69,28 @@ func toJS(data []byte) js.Value {
 	return array
 }
 
-// A hostFile reads through the worker, whose read returns the bytes or else a message.
+// A hostFile reads through the worker, whose read fills its inbox and returns a length, or else a message.
+// An array for each read would live until Go next collects garbage, and a scan makes none.
 type hostFile struct {
-	file js.Value
-	size int64
+	file, inbox js.Value
+	size        int64
 }
 
-func (f hostFile) ReadAt(p []byte, offset int64) (int, error) {
-	end := min(offset+int64(len(p)), f.size)
-	n := 0
-	if offset < end {
-		got := f.file.Call("read", offset, end)
-		if got.Type() == js.TypeString {
-			return 0, errors.New(got.String())
+func (f hostFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	for n < len(p) {
+		start := offset + int64(n)
+		end := min(offset+int64(len(p)), f.size)
+		if start >= end {
+			return n, io.EOF
 		}
-		n = js.CopyBytesToGo(p, got)
-	}
-	if n < len(p) {
-		return n, io.EOF
+		got := f.file.Call("read", start, end)
+		if got.Type() == js.TypeString {
+			return n, errors.New(got.String())
+		}
+		if got.Int() == 0 {
+			return n, io.EOF
+		}
+		n += js.CopyBytesToGo(p[n:n+got.Int()], f.inbox)
 	}
 	return n, nil
 }

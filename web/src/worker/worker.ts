@@ -7,11 +7,13 @@ declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: W
 interface HostFile {
   path: string;
   size: number;
-  read(start: number, end: number): Bytes | string;
+  /** Puts as much of the range as fits into the inbox, and returns how much that is or why it failed. */
+  read(start: number, end: number): number | string;
 }
 
 /** What wasm/workbench calls, and where it puts `answer` and `call`. */
 interface Host {
+  inbox: Bytes;
   progress(stage: string, done: number): void;
   ask(tasks: number): void;
   respond(reply: string, blob: Bytes): void;
@@ -21,6 +23,7 @@ interface Host {
 
 const PROGRESS_INTERVAL_MS = 80;
 const KEPT_OUTPUT = 300;
+const INBOX_BYTES = 8 << 20;
 
 const post = (message: FromWorker, transfer: Transferable[] = []) => self.postMessage(message, transfer);
 
@@ -30,6 +33,7 @@ let output = "";
 let job = { since: 0, reported: 0, bytes: 0, opening: 0 };
 
 const host: Host = {
+  inbox: new Uint8Array(INBOX_BYTES),
   progress(stage, done) {
     const now = performance.now();
     if (now - job.reported < PROGRESS_INTERVAL_MS) return;
@@ -70,11 +74,15 @@ function hostFiles(sources: Source[]): HostFile[] {
   return sources.map((source) => ({
     path: source.path,
     size: source.size,
-    read(start, end) {
+    read(start, wantedEnd) {
+      const end = Math.min(wantedEnd, start + INBOX_BYTES);
       job.bytes += end - start;
       // Opening a text file reads it through, and the core has no better measure of that than we do.
       if (job.opening > 0) host.progress("Reading", Math.min(1, job.bytes / job.opening));
-      return readRange(source, start, end);
+      const bytes = readRange(source, start, end);
+      if (typeof bytes === "string") return bytes;
+      host.inbox.set(bytes);
+      return bytes.length;
     },
   }));
 }
