@@ -106,11 +106,12 @@ func benchChrome(ctx context.Context, b *bench) error {
 }
 
 func benchChromeInPage(ctx context.Context, b *bench) error {
-	trace, peer := b.path("trace.json"), b.path("speedscope")
+	trace := b.path("trace.json")
 	if err := writeChrome(trace, 200e6); err != nil {
 		return err
 	}
-	if _, _, err := process(ctx, "npm", "install", "--prefix", peer, "--ignore-scripts", "--silent", "speedscope@"+speedscopeVersion); err != nil {
+	peer, err := b.installFromNPM(ctx, "speedscope@"+speedscopeVersion)
+	if err != nil {
 		return err
 	}
 	figures, err := b.inBrowser(ctx, "chrome.mjs", trace, filepath.Join(peer, "node_modules", "speedscope", "dist", "release"))

@@ -27,6 +27,8 @@ var benchmarks = []benchmark{
 	{"record", "recording a program against Valgrind's lackey", benchRecord},
 	{"sharing", "finding false sharing when threads outnumber cores", benchSharing},
 	{"timers", "a timed call against two clock reads, and its share of the samples", benchTimers},
+	{"pool", "placement in the page against DuckDB-WASM and hyparquet", benchPool},
+	{"large", "placement of a file over 4 GB in the page", benchLarge},
 	{"profile", "opening and mapping a profile of 4,096 ranks in the page", benchProfile},
 	{"timeline", "opening, panning and zooming 10M spans in the page", benchTimeline},
 	{"otf2", "decoding 10M OTF2 events against otf2-print", benchOTF2},

@@ -43,3 +43,14 @@ func (b *bench) inBrowser(ctx context.Context, script string, args ...string) (m
 func (b *bench) withinBudget(work, input string, figure, budget float64, format string) {
 	b.rows = append(b.rows, row{work, input, "the budget", figure, budget, format, 1})
 }
+
+func (b *bench) withoutFreezing(input string, figures map[string]float64) {
+	b.withinBudget("Page: longest freeze", input, figures["freeze"], 100, "%.0f ms")
+}
+
+// installFromNPM puts peers into a folder of the scratch folder, and returns that.
+func (b *bench) installFromNPM(ctx context.Context, packages ...string) (string, error) {
+	folder := b.path("npm")
+	_, _, err := process(ctx, append([]string{"npm", "install", "--prefix", folder, "--ignore-scripts", "--silent"}, packages...)...)
+	return folder, err
+}

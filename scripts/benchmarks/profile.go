@@ -60,6 +60,7 @@ func benchProfile(ctx context.Context, b *bench) error {
 	tenth, whole := figures[0], figures[1]
 	b.withinBudget("Page: drop to last finding", input, whole["open"], 10, inSeconds)
 	b.withinBudget("Page: peak memory", input, whole["peak"], 1000, inMegabytes)
+	b.withoutFreezing(input, whole)
 	b.withinBudget("Page: new rules to new table", input, whole["remap"], 0.3, inSeconds)
 	b.rows = append(b.rows,
 		row{"Page: drop to last finding", input, "itself on a tenth of the ranks", whole["open"], tenth["open"], inSeconds, 11},

@@ -1,12 +1,12 @@
 // Times the page for scripts/bench, in Chromium on Linux, and prints JSON.
 //
-//   node page.mjs PERFLOOM SCENARIO PATH
+//   node page.mjs PERFLOOM SCENARIO PATH [ARGUMENT...]
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { launch, serve } from "../test/harness.mjs";
 import { Workbench } from "../test/workbench.mjs";
 
-const [command, scenario, path] = process.argv.slice(2);
+const [command, scenario, path, ...settings] = process.argv.slice(2);
 
 async function timed(work) {
   const start = performance.now();
@@ -73,7 +73,50 @@ function panAndZoom(bench) {
   });
 }
 
+/** Keeps the longest time, in milliseconds, for which the page could not answer a key. */
+function watchFreezes(page) {
+  return page.evaluate(() => {
+    globalThis.freeze = 0;
+    new PerformanceObserver((tasks) => {
+      globalThis.freeze = Math.max(globalThis.freeze, ...tasks.getEntries().map(({ duration }) => duration));
+    }).observe({ type: "longtask" });
+  });
+}
+
+/** Seconds from the start of placement, which follows opening, until its table is drawn. */
+function placed(page) {
+  return page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        let start;
+        new MutationObserver(() => {
+          if (document.querySelector(".activity strong")?.textContent.startsWith("Page placement"))
+            start ??= performance.now();
+          if (document.querySelector('[data-table="policies"]')) resolve((performance.now() - start) / 1000);
+        }).observe(document.body, { subtree: true, childList: true, characterData: true });
+      }),
+  );
+}
+
 const SCENARIOS = {
+  /** The address asks for the view, so that placement runs before the other analyses. */
+  async placement(bench, cache, workers) {
+    const view = { file: basename(path), view: "placement", "placement.cache": cache, v: 1 };
+    await bench.page.evaluate(
+      (address, workers) => {
+        if (workers) Object.defineProperty(navigator, "hardwareConcurrency", { value: Number(workers) });
+        location.hash = address;
+      },
+      String(new URLSearchParams(view)),
+      workers,
+    );
+    const placing = placed(bench.page);
+    const fromDrop = await timed(() => Promise.all([bench.drop(path), placing]));
+    const peak = peakMegabytes(bench.page.browser());
+    const remote = (await bench.table("policies")).map(({ policy, remote }) => [policy, remote ?? 0]);
+    return { seconds: await placing, fromDrop, peak, ...Object.fromEntries(remote) };
+  },
+
   async timeline(bench) {
     await bench.page.setViewport({ width: 1280, height: 800 });
     const figures = { open: await open(bench) };
@@ -113,7 +156,11 @@ try {
   const bench = new Workbench(await browser.newPage());
   bench.page.setDefaultTimeout(600_000);
   await bench.goto(server.url);
-  console.log(JSON.stringify({ ...(await SCENARIOS[scenario](bench)), peak: peakMegabytes(browser) }));
+  await watchFreezes(bench.page);
+  const figures = await SCENARIOS[scenario](bench, ...settings);
+  console.log(
+    JSON.stringify({ peak: peakMegabytes(browser), freeze: await bench.page.evaluate("freeze"), ...figures }),
+  );
 } finally {
   await browser.close();
   await server.stop();

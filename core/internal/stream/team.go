@@ -17,18 +17,16 @@ type Portable interface {
 // ErrSaved means that MergeSaved was given something that Save did not make.
 var ErrSaved = errors.New("a worker's share of the counts is malformed")
 
-// teamAccesses is the length from which a pass takes longer than starting a team.
-var teamAccesses int64 = 4 << 20
-
 // TeamSize returns among how many processes a pass over the trace is worth dividing.
 func TeamSize(ctx context.Context, in spec.Input) int {
 	if in.Team == nil {
 		return 1
 	}
-	if extent, err := in.Trial.Accesses.Source.Extent(ctx); err != nil || extent.Count < teamAccesses {
+	extent, err := in.Trial.Accesses.Source.Extent(ctx)
+	if err != nil {
 		return 1 // the pass reports the error
 	}
-	return in.Team.Size()
+	return in.Team.Size(extent.Count)
 }
 
 // Divide has the input's team do the tasks, and leaves everyone's counts in total.

@@ -28,7 +28,15 @@ var (
 	errWarned   = errors.New("the worker's share has warnings, which only the leader can report")
 )
 
-func (m *member) Size() int { return m.size }
+// teamAccesses is the length from which a pass takes longer than starting a worker.
+const teamAccesses = 4_000_000
+
+func (m *member) Size(accesses int64) int {
+	if accesses < teamAccesses {
+		return 1
+	}
+	return m.size
+}
 
 func (m *member) Divide(job analysis.Job) error {
 	m.size = 1

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+)
+
+const pageMegabytes = 500
+
+var pagePeers = []struct {
+	script, name, npm string
+	target            float64
+}{
+	{"duckdb", "DuckDB-WASM 1.28.0, query alone", "@duckdb/duckdb-wasm@1.28.0", 1},
+	{"hyparquet", "hyparquet 1.35.0", "hyparquet@1.35.0", 0.6},
+}
+
+func benchPool(ctx context.Context, b *bench) error {
+	traces, err := b.traces(ctx, "radix-32")
+	if err != nil {
+		return err
+	}
+	for _, t := range traces {
+		t.length = 100_000_000
+		path, ours, err := b.placeInPage(ctx, t)
+		if err != nil {
+			return err
+		}
+		for _, peer := range pagePeers {
+			folder, err := b.installFromNPM(ctx, peer.npm)
+			if err != nil {
+				return err
+			}
+			theirs, err := b.inBrowser(ctx, "peer.mjs", peer.script, folder, path)
+			if err != nil {
+				return err
+			}
+			if err := b.checkPlaced(ctx, path, theirs); err != nil {
+				return fmt.Errorf("%s in %s: %w", t, peer.script, err)
+			}
+			b.rows = append(b.rows, row{"Page: `placement`", t.String(), peer.name, ours["seconds"], theirs["seconds"], inSeconds, peer.target})
+		}
+		b.withinBudget("Page: peak memory of `placement`", t.String(), ours["peak"], pageMegabytes, inMegabytes)
+		b.withoutFreezing(t.String(), ours)
+	}
+	return nil
+}
+
+func benchLarge(ctx context.Context, b *bench) error {
+	t := syntheticTrace()
+	t.length = 1_100_000_000
+	path, ours, err := b.placeInPage(ctx, t)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(path)
+	file, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	input := fmt.Sprintf("synthetic, %.1f GB", float64(file.Size())/1e9)
+	b.withinBudget("Page: peak memory of `placement`", input, ours["peak"], pageMegabytes, inMegabytes)
+	return nil
+}
+
+// placeInPage stores the trace, and measures its placement in the page.
+func (b *bench) placeInPage(ctx context.Context, t trace) (path string, figures map[string]float64, err error) {
+	if path, err = b.stored(ctx, t, "parquet"); err != nil {
+		return "", nil, err
+	}
+	if figures, err = b.inPage(ctx, "placement", path, "off"); err != nil {
+		return "", nil, err
+	}
+	if err := b.checkPlaced(ctx, path, figures); err != nil {
+		return "", nil, fmt.Errorf("%s in the page: %w", t, err)
+	}
+	return path, figures, nil
+}
+
+// checkPlaced compares remote accesses that were counted in a browser with the terminal's.
+func (b *bench) checkPlaced(ctx context.Context, path string, figures map[string]float64) error {
+	var printed string
+	if _, err := b.place(ctx, &printed, path)(); err != nil {
+		return err
+	}
+	want := map[string]int64{}
+	for _, policy := range []string{"host", "first-touch", "fine"} {
+		want[policy] = int64(figures[policy])
+	}
+	return checkRemote(printed, want)
+}
