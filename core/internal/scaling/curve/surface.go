@@ -52,11 +52,12 @@ func backtest(points []Point, values []float64, of func(Point) float64) float64 
 func search(points []Point) Formula {
 	// A change must cut the misfit by this factor, or noise would pick ever stranger exponents.
 	const gain = 0.9
-	fit := func(f, g, h factor) Formula {
-		return Formula{{}, {p: inverse}, {p: f}, {n: g}, {p: inverse, n: g}, {p: f, n: h}}.fitted(points)
+	shapeOf := func(f, g, h factor) Formula {
+		return Formula{{}, {p: inverse}, {p: f}, {n: g}, {p: inverse, n: g}, {p: f, n: h}}
 	}
+	screen := newScreen(points)
 	f, g, h := logarithm, linear, linear
-	best := fit(f, g, h)
+	best := shapeOf(f, g, h).fitted(points)
 	least := best.Misfit(points)
 	tried := map[[3]factor]bool{}
 	try := func(nextF, nextG, nextH factor) {
@@ -65,7 +66,11 @@ func search(points []Point) Formula {
 			return
 		}
 		tried[shapes] = true
-		candidate := fit(nextF, nextG, nextH)
+		shape := shapeOf(nextF, nextG, nextH)
+		if screen.leastMisfit(shape) > gain*least {
+			return
+		}
+		candidate := shape.fitted(points)
 		if misfit := candidate.Misfit(points); misfit < gain*least {
 			f, g, h, best, least = nextF, nextG, nextH, candidate, misfit
 		}
