@@ -40,7 +40,7 @@ linters:
         mapping:
           list-mode: strict
           files: ["**/core/seaa/*.go", "!$test"]
-          allow: [$gostd, go.yaml.in/yaml/v3, github.com/perfloom/perfloom/core/model]
+          allow: [$gostd, go.yaml.in/yaml/v3, github.com/perfloom/perfloom/core/model, github.com/perfloom/perfloom/core/internal/rulefile]
         report:
           list-mode: strict
           files: ["**/core/report/*.go", "!$test"]

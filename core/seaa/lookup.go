@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/perfloom/perfloom/core/internal/rulefile"
 )
 
 // A lookup gives attributes to whatever has one exact value of its key.
@@ -64,7 +66,7 @@ func filled(cells []string) []string {
 }
 
 func newCellReader(text string) *csv.Reader {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(unpasted(text))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(rulefile.Unpasted(text))
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord, reader.Comment = -1, '#'
 	for line := range strings.Lines(text) {

@@ -2,15 +2,14 @@ package seaa
 
 import (
 	"embed"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/perfloom/perfloom/core/internal/rulefile"
 )
 
 // rulesVersion is the newest version of the rule file, and that of a file which names none.
@@ -31,67 +30,24 @@ func fault(at *yaml.Node, format string, args ...any) error {
 	return &SyntaxError{at.Line, fmt.Sprintf(format, args...)}
 }
 
-var yamlFault = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
 // ParseRules reads a rule file; docs/mapping.md describes it. Its errors are [*SyntaxError].
 func ParseRules(text string) (*Rules, error) {
+	roots, invalid := rulefile.Roots(text)
+	if invalid != nil {
+		return nil, (*SyntaxError)(invalid)
+	}
 	rules := &Rules{}
-	for decoder := yaml.NewDecoder(strings.NewReader(unpasted(text))); ; {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return rules, nil
-		}
-		if err != nil {
-			return nil, explainYAML(err)
-		}
-		if err := rules.addDocument(document.Content[0]); err != nil {
+	for _, root := range roots {
+		if err := rules.addDocument(root); err != nil {
 			return nil, err
 		}
 	}
-}
-
-var codeFence = regexp.MustCompile("(?m)^```\\w*[ \t]*\r?$")
-
-// unpasted undoes what copying from a web page or a chat does to text. Lines keep their numbers.
-func unpasted(text string) string {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\u00A0", " ")
-	return codeFence.ReplaceAllString(text, "")
-}
-
-var curlyQuoted = regexp.MustCompile(`^[‘’“”](.+)[‘’“”]$`)
-
-// textOf takes a word processor's quotes as quotes, where YAML would keep them as text.
-func textOf(n *yaml.Node) string {
-	if n.Style == 0 {
-		return curlyQuoted.ReplaceAllString(n.Value, "$1")
-	}
-	return n.Value
-}
-
-func explainYAML(err error) error {
-	e := &SyntaxError{Line: 1, Cause: "it is not valid YAML: " + yamlFault.ReplaceAllString(err.Error(), "")}
-	if at := yamlFault.FindStringSubmatch(err.Error()); at != nil && at[1] != "" {
-		e.Line, _ = strconv.Atoi(at[1]) // digits
-	}
-	if strings.Contains(e.Cause, "cannot start any token") {
-		e.Cause += ". Indent with spaces, not tabs"
-	} else {
-		e.Cause += ". Patterns are safest in single quotes"
-	}
-	return e
-}
-
-func resolved(n *yaml.Node) *yaml.Node {
-	if n.Kind == yaml.AliasNode {
-		return n.Alias
-	}
-	return n
+	return rules, nil
 }
 
 // eachPair visits a mapping in written order. An empty node counts as an empty mapping.
 func eachPair(n *yaml.Node, what string, visit func(key string, value *yaml.Node) error) error {
-	if n = resolved(n); n.Kind != yaml.MappingNode && n.Tag != "!!null" {
+	if n = rulefile.Resolved(n); n.Kind != yaml.MappingNode && n.Tag != "!!null" {
 		return fault(n, "%s must be pairs of key: value", what)
 	}
 	seen := map[string]bool{}
@@ -101,7 +57,7 @@ func eachPair(n *yaml.Node, what string, visit func(key string, value *yaml.Node
 			return fault(n.Content[i], "in %s, the key %q is empty or repeated", what, key)
 		}
 		seen[key] = true
-		if err := visit(key, resolved(n.Content[i+1])); err != nil {
+		if err := visit(key, rulefile.Resolved(n.Content[i+1])); err != nil {
 			return err
 		}
 	}
@@ -176,13 +132,13 @@ func (r *rule) addCondition(key string, value *yaml.Node) error {
 	}
 	var texts []string
 	for _, choice := range choices {
-		if choice = resolved(choice); choice.Kind != yaml.ScalarNode || choice.Value == "" {
+		if choice = rulefile.Resolved(choice); choice.Kind != yaml.ScalarNode || choice.Value == "" {
 			return fault(choice, "the pattern for %q must be text, such as '^MPI'", key)
 		}
 		if strings.Contains(choice.Value, "\b") {
 			return fault(choice, `in double quotes, \b is a backspace. Put the pattern for %q in single quotes`, key)
 		}
-		texts = append(texts, textOf(choice))
+		texts = append(texts, rulefile.Text(choice))
 	}
 	if key = embeddedSpelling(key); (key == KeyRank || key == KeyThread) && rangeList.MatchString(strings.Join(texts, ",")) {
 		between = ","
@@ -199,7 +155,7 @@ func (r *rule) addSetting(key string, value *yaml.Node) error {
 	if value.Kind != yaml.ScalarNode || value.Value == "" {
 		return fault(value, "the value for %q must be text", key)
 	}
-	pieces, err := r.parseValue(textOf(value))
+	pieces, err := r.parseValue(rulefile.Text(value))
 	if err != nil {
 		return fault(value, "%v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -48,7 +49,7 @@ func Merge(p *model.Profile, metric int) Tree {
 		frameOf[id] = g.child(parent, names[t.Region])
 		f := &g.frames[frameOf[id]]
 		if t.Calls != nil {
-			f.Calls = known(f.Calls) + costs.Sum(t.Calls)
+			f.Calls = stats.OrZero(f.Calls) + costs.Sum(t.Calls)
 		}
 		f.Exclusive += sumKnown(t.Exclusive[metric])
 		f.Inclusive += sumKnown(t.Inclusive[metric])
@@ -192,16 +193,9 @@ func (g *grower) child(parent int, name string) int {
 	return len(g.frames) - 1
 }
 
-func known(value float64) float64 {
-	if math.IsNaN(value) {
-		return 0
-	}
-	return value
-}
-
 func sumKnown(values []float64) (sum float64) {
 	for _, value := range values {
-		sum += known(value)
+		sum += stats.OrZero(value)
 	}
 	return sum
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/perfloom/perfloom/core/internal/history"
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 // Finding the changes
@@ -80,7 +80,7 @@ func pointsAt(values []float64, cuts []int) (points []Point) {
 	bounds := slices.Concat([]int{0}, cuts, []int{len(values)})
 	for i, cut := range cuts {
 		before, after := values[bounds[i]:cut], values[cut:bounds[i+2]]
-		points = append(points, Point{cut, cut - 1, history.Median(before), history.Median(after), len(before), len(after)})
+		points = append(points, Point{cut, cut - 1, stats.Median(before), stats.Median(after), len(before), len(after)})
 	}
 	return points
 }

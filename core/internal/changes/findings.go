@@ -10,6 +10,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -58,7 +59,7 @@ func (s *study) eventsOf(whole *history.Series, regions []*history.Series) (even
 		}
 		events = append(events, e)
 	}
-	usual := math.Abs(history.Median(whole.Values))
+	usual := math.Abs(stats.Median(whole.Values))
 	for _, region := range regions {
 		for _, e := range s.own(region) {
 			if e.effect = min(e.effect, math.Abs(e.After-e.Before)/usual); !blamed[e.change] {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -131,7 +132,7 @@ func (s *study) seriesTable() *report.Table {
 func (s *study) levels(series *history.Series) (levels []float64) {
 	points := s.points[series]
 	if len(points) == 0 {
-		return slices.Repeat([]float64{history.Median(series.Values)}, len(series.Values))
+		return slices.Repeat([]float64{stats.Median(series.Values)}, len(series.Values))
 	}
 	for _, p := range points {
 		levels = append(levels, slices.Repeat([]float64{p.Before}, p.Index-len(levels))...)

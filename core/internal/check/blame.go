@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -80,7 +81,7 @@ func (s *study) slowWork(alerts []*alert) (culprit *alert, most, allowance float
 			continue
 		}
 		now := peaksOf(s.repeats, a.series)
-		peak, standsOut := outcome{value: median(now)}, false
+		peak, standsOut := outcome{value: stats.Median(now)}, false
 		if onPeak := a.gate; a.status != statusNew && len(onPeak.baseline) > 0 {
 			onPeak.baseline, onPeak.recent, onPeak.whole = peaksOf(a.runs, a.series), nil, onPeak.whole/threads
 			peak, standsOut = onPeak.judge(now), isFarAbove(peak.value, onPeak.baseline)
@@ -102,12 +103,12 @@ func (s *study) slowWork(alerts []*alert) (culprit *alert, most, allowance float
 // deviation until the culprit passes the gate, and the blame would then move to those who wait for it.
 func isFarAbove(value float64, baseline []float64) bool {
 	const deviations = 8
-	centre := median(baseline)
+	centre := stats.Median(baseline)
 	distances := make([]float64, len(baseline))
 	for i, x := range baseline {
 		distances[i] = math.Abs(x - centre)
 	}
-	return len(baseline) >= fewRuns && value-centre > deviations*median(distances)
+	return len(baseline) >= fewRuns && value-centre > deviations*stats.Median(distances)
 }
 
 // A trail says where within a region its loss lies. Parts that the profile does not tell apart are empty.
@@ -156,7 +157,7 @@ func (s *study) carriers(a *alert, split breakdown) (names []string, all int) {
 			}
 		}
 		for name, values := range byRun {
-			losses[name] += float64(2*side-1) * worse * median(append(values, make([]float64, columns-len(values))...))
+			losses[name] += float64(2*side-1) * worse * stats.Median(append(values, make([]float64, columns-len(values))...))
 		}
 	}
 	names = slices.SortedFunc(maps.Keys(losses), func(x, y string) int { return cmp.Or(cmp.Compare(losses[y], losses[x]), cmp.Compare(x, y)) })

@@ -10,22 +10,14 @@ import (
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/energy"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
 
 const mostNamed = 5
 
-func nameList(names []string) string {
-	var quoted []string
-	for _, name := range names[:min(mostNamed, len(names))] {
-		quoted = append(quoted, measure.Name(align.Brief(name)))
-	}
-	if len(names) > mostNamed {
-		return strings.Join(quoted, ", ") + " and " + measure.Count(len(names)-mostNamed) + " more"
-	}
-	return strings.Join(quoted, ", ")
-}
+func nameList(names []string) string { return measure.NamesOf(names, mostNamed, align.Brief) }
 
 func shown(value string) string {
 	if value == "" {
@@ -120,7 +112,7 @@ func (s *study) headline(subject string, failOn verdict) string {
 	text := fmt.Sprintf("%s %s: %d regressed, %d suspect and %s fine, in %s against %s.", subject, result, counts[regressed], counts[suspect],
 		measure.Count(counts[fine]), measure.Plural(len(s.repeats), "new run"), measure.Plural(len(s.baseline()), kind))
 	at := slices.IndexFunc(s.alerts, func(a *alert) bool { return a.region == totalName })
-	if a := s.alerts[max(0, at)]; isKnown(a.detectable) && !a.isExcused() {
+	if a := s.alerts[max(0, at)]; stats.IsKnown(a.detectable) && !a.isExcused() {
 		text += fmt.Sprintf(" The smallest change that it could see in %s is %s.", a.phrase(), measure.Percent(a.detectable))
 	}
 	return text

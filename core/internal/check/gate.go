@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 // Is the newest run bad?
@@ -88,7 +88,7 @@ func (o outcome) change() float64 {
 }
 
 func (g gate) judge(values []float64) outcome {
-	o := outcome{baseline: median(g.baseline), value: median(values)}
+	o := outcome{baseline: stats.Median(g.baseline), value: stats.Median(values)}
 	if g.rule.worse == "either" {
 		g.sign, g.rate = math.Copysign(1, o.difference()), g.rate/2
 	}
@@ -169,17 +169,17 @@ func (g gate) bound(values []float64) float64 {
 	if freedom < 2 { // two runs may agree by luck
 		return math.Inf(int(g.sign))
 	}
-	floor, back := leastSpread*math.Abs(mean(baseline)), func(x float64) float64 { return x }
+	floor, back := leastSpread*math.Abs(stats.Mean(baseline)), func(x float64) float64 { return x }
 	if min(slices.Min(baseline), slices.Min(sample), slices.Min(values)) > 0 {
 		baseline, sample, values, floor, back = logs(baseline), logs(sample), logs(values), leastSpread, math.Exp
 	}
 	spread := max(floor, math.Sqrt((squares(sample)+squares(values))/float64(freedom)))
-	return back(mean(baseline) + g.sign*g.quantiles.of(freedom, g.rate)*spread*math.Sqrt(1/float64(len(baseline))+1/float64(len(values))))
+	return back(stats.Mean(baseline) + g.sign*g.quantiles.of(freedom, g.rate)*spread*math.Sqrt(1/float64(len(baseline))+1/float64(len(values))))
 }
 
 // withoutMishaps drops far outliers if they are at most a tenth of the runs, and the others are nowhere near them.
 func withoutMishaps(values []float64) []float64 {
-	level := median(values)
+	level := stats.Median(values)
 	if level <= 0 {
 		return values
 	}
@@ -198,19 +198,8 @@ func logs(values []float64) []float64 {
 	return result
 }
 
-func mean(values []float64) float64 { return costs.Sum(values) / float64(len(values)) }
-
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return math.NaN()
-	}
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
 func squares(values []float64) (sum float64) {
-	centre := mean(values)
+	centre := stats.Mean(values)
 	for _, x := range values {
 		sum += (x - centre) * (x - centre)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -217,7 +218,7 @@ func (s *study) prepare(a *alert, wholes [2]float64) {
 		a.share, a.gate.whole = 0, wholes[0]
 		for side, values := range [][]float64{a.gate.baseline, s.values(s.repeats, a.series)} {
 			if len(values) > 0 && wholes[side] > 0 {
-				a.share = max(a.share, min(1, median(values)/wholes[side]))
+				a.share = max(a.share, min(1, stats.Median(values)/wholes[side]))
 			}
 		}
 	}
@@ -277,13 +278,13 @@ func (s *study) judge(a *alert, leastShare float64) {
 	a.detectable = math.NaN()
 	switch {
 	case len(a.gate.baseline) == 0:
-		status, a.value = statusNew, median(values)
+		status, a.value = statusNew, stats.Median(values)
 		if a.share >= max(newShare, leastShare) && !a.waits {
 			a.verdict = suspect
 		}
 		a.verdict = *cmp.Or(s.rules.ifNew, &a.verdict)
 	case len(values) == 0:
-		status, a.baseline = statusVanished, median(a.gate.baseline)
+		status, a.baseline = statusVanished, stats.Median(a.gate.baseline)
 		a.verdict = *cmp.Or(s.rules.ifVanished, &a.verdict)
 	default:
 		if a.outcome = a.gate.judge(values); a.verdict != fine {

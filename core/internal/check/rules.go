@@ -50,7 +50,7 @@ func (r *rule) hasThresholds() bool { return r.relative != nil || r.absolute != 
 type exception struct {
 	selector
 	run    string
-	date   string // from parseDate
+	date   string // from history.SortableDate
 	reason string
 }
 

@@ -12,7 +12,9 @@ import (
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/energy"
+	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -52,7 +54,7 @@ type reading struct {
 type run struct {
 	name  string
 	meta  model.Metadata
-	date  string // from parseDate; empty if unknown
+	date  string // from history.SortableDate; empty if unknown
 	trial *model.Trial
 
 	readings   []reading
@@ -104,7 +106,7 @@ func (r *run) hasDataOf(other *run) bool {
 func runsOf(trials []*model.Trial) []*run {
 	all, areDated := make([]*run, len(trials)), true
 	for i, trial := range trials {
-		date, isDated := parseDate(trial.Meta[model.MetaDate])
+		date, isDated := history.SortableDate(trial.Meta[model.MetaDate])
 		all[i], areDated = &run{name: trial.Name, meta: trial.Meta, date: date, trial: trial}, areDated && isDated
 	}
 	if areDated {
@@ -137,16 +139,13 @@ func (c *checker) load(ctx context.Context, all ...*run) error {
 	return nil
 }
 
-// Calls in which a thread waits for others, beyond those that a tool marks as MPI.
-var (
-	waitName = regexp.MustCompile(`^(P?MPI_[A-Z]|pmpi_|MPI Collective Sync|!\$omp (implicit )?(i?barrier|taskwait)|OpenMP_\w*(?i:sync_region|barrier|idle|wait)|` +
-		`GOMP_(barrier|taskwait)|gomp_\w*barrier_wait|__kmpc?_\w*(barrier|wait)|_*pthread_(join|barrier_wait|cond_(timed)?wait|mutex_lock))`)
-	ownCall = regexp.MustCompile(`(?i)^p?mpi_(file_|init)`) // these wait for no work
-)
+var ownCall = regexp.MustCompile(`(?i)^p?mpi_(file_|init)`) // these wait for no work
+
+func namesWait(name string) bool { return costs.NamesMPICall(name) || costs.NamesThreadWait(name) }
 
 // IsWaiting reports whether a region's time is mostly spent waiting for other threads.
 func IsWaiting(r model.Region) bool {
-	return (costs.IsMPI(r) || waitName.MatchString(r.Name)) && !ownCall.MatchString(r.Name)
+	return (costs.IsMPI(r) || namesWait(r.Name)) && !ownCall.MatchString(r.Name)
 }
 
 func isWaiting(view *costs.View, id int) bool {
@@ -183,7 +182,7 @@ func (r *run) addCosts(view *costs.View) {
 		for id, region := range p.Regions {
 			part := total
 			part.key, part.region, part.isPart, part.waits = r.regionKeys[id], region.Key(), isPart, waits[id]
-			if values := p.Timers[id].Exclusive; len(p.Timers[id].Threads) > 0 && slices.ContainsFunc(values[column], isKnown) {
+			if values := p.Timers[id].Exclusive; len(p.Timers[id].Threads) > 0 && slices.ContainsFunc(values[column], stats.IsKnown) {
 				sum, peak := sumAndPeak(values[column])
 				r.add(reading{series: &part, value: sum, peak: peak, column: column})
 			}
@@ -196,7 +195,7 @@ func (r *run) addCosts(view *costs.View) {
 			r.add(reading{series: &total, value: sum})
 		}
 		for _, t := range p.Timers[len(p.Regions):] {
-			if at, ok := r.index[seriesKey{r.regionKeys[t.Region], total.metric}]; areBenchmarks && ok && t.Kind == model.Sample && isKnown(t.Exclusive[column][0]) {
+			if at, ok := r.index[seriesKey{r.regionKeys[t.Region], total.metric}]; areBenchmarks && ok && t.Kind == model.Sample && stats.IsKnown(t.Exclusive[column][0]) {
 				r.readings[at].repeats = append(r.readings[at].repeats, t.Exclusive[column][0])
 			}
 		}
@@ -220,11 +219,9 @@ func (r *run) addEnergy() {
 	}
 }
 
-func isKnown(value float64) bool { return !math.IsNaN(value) }
-
 func sumAndPeak(values []float64) (sum, peak float64) {
 	for _, value := range values {
-		if isKnown(value) {
+		if stats.IsKnown(value) {
 			sum, peak = sum+value, max(peak, value)
 		}
 	}
@@ -257,7 +254,7 @@ func wholeOf(all []*run, metric string) float64 {
 			}
 		}
 	}
-	return median(wholes)
+	return stats.Median(wholes)
 }
 
 func metricsOf(all []*run) map[string]bool {

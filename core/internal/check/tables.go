@@ -118,7 +118,7 @@ func (s *sheet) runs(usual string, facesTrials bool, watched map[string]bool) (a
 			r := byKind[kind][back]
 			if watched == nil || watched[of.key] {
 				r.meta[model.MetaCommit] = values.Runs[row].Commit
-				r.date, _ = parseDate(values.Runs[row].Date) // empty if there is none
+				r.date, _ = history.SortableDate(values.Runs[row].Date) // empty if there is none
 			}
 			r.add(reading{series: of, value: values.Values[row], peak: values.Values[row]})
 		}
@@ -154,6 +154,6 @@ func (s *sheet) describe(values *history.Series, usual string) (*series, model.M
 		}
 	}
 	of.region = cmp.Or(strings.Join(labels, ", "), totalName)
-	of.key, of.waits = strings.TrimSuffix(of.region, "()"), of.isPart && waitName.MatchString(of.region)
+	of.key, of.waits = strings.TrimSuffix(of.region, "()"), of.isPart && namesWait(of.region)
 	return of, meta
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -91,7 +92,7 @@ func (s *study) matchBenchmarks() (all []benchmark) {
 	for i := range all {
 		b := &all[i]
 		if !b.isIn[before] || !b.isIn[after] {
-			b.shift = shift{before: mean(b.samples[before]), after: mean(b.samples[after])}
+			b.shift = shift{before: stats.Mean(b.samples[before]), after: stats.Mean(b.samples[after])}
 			continue
 		}
 		b.shift = newTest(len(b.samples[before]), len(b.samples[after])).shift(b.samples[before], b.samples[after])

@@ -8,6 +8,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -106,7 +107,7 @@ func (s *study) threadCost() float64 {
 	if s.isMean {
 		return s.total.after
 	}
-	return s.total.after / mean(s.each(after, repeat.threads))
+	return s.total.after / stats.Mean(s.each(after, repeat.threads))
 }
 
 func (c change) peakDifference() float64 { return c.peak[after] - c.peak[before] }

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 // Telling noise from change
@@ -49,7 +50,7 @@ func newTest(before, after int) test {
 func (t test) hasRepeats() bool { return t.freedom > 0 }
 
 func (t test) shift(before, after []float64) shift {
-	s := shift{before: mean(before), after: mean(after), margin: math.NaN(), p: math.NaN()}
+	s := shift{before: stats.Mean(before), after: stats.Mean(after), margin: math.NaN(), p: math.NaN()}
 	s.pooled = (costs.Sum(before) + costs.Sum(after)) / (t.freedom + 2)
 	if !t.hasRepeats() {
 		return s
@@ -62,8 +63,6 @@ func (t test) shift(before, after []float64) shift {
 	}
 	return s
 }
-
-func mean(values []float64) float64 { return costs.Sum(values) / float64(len(values)) }
 
 func squares(values []float64, centre float64) (sum float64) {
 	for _, value := range values {

@@ -295,13 +295,4 @@ func (ch chooser) unlike(s side) []string {
 	})
 }
 
-func nameList(names []string, most int) string {
-	var quoted []string
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, measure.Name(align.Brief(name)))
-	}
-	if len(names) > most {
-		return strings.Join(quoted, ", ") + " and " + measure.Count(len(names)-most) + " more"
-	}
-	return strings.Join(quoted, ", ")
-}
+func nameList(names []string, most int) string { return measure.NamesOf(names, most, align.Brief) }

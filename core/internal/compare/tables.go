@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -86,7 +87,7 @@ func (s *study) addTrials(section *report.Section) {
 	for side, repeats := range s.repeats {
 		for _, r := range repeats {
 			totals := r.Metric.ByThread(r.Original)
-			table.Add(sideNames[side], r.label, costs.Ranks(r.Original), len(totals), costs.Sum(totals), mean(totals), slices.Max(totals))
+			table.Add(sideNames[side], r.label, costs.Ranks(r.Original), len(totals), costs.Sum(totals), stats.Mean(totals), slices.Max(totals))
 		}
 	}
 	section.Tables = append(section.Tables, table)

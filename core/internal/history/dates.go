@@ -2,8 +2,10 @@ package history
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // Dates are worked out here because core may not import the package time, which has the clock.
@@ -45,7 +47,26 @@ func readableDate(text string) string {
 	if err != nil || !(seconds >= 1e9 && seconds < 4e9) {
 		return text
 	}
-	days, clock := int(int64(seconds)/secondsPerDay), int64(seconds)%secondsPerDay
+	day, clock := calendarDay(seconds)
+	return fmt.Sprintf("%sT%02d:%02d:%02dZ", day, clock/3600, clock/60%60, clock%60)
+}
+
+// SortableDate returns a date from 1970 on as text that sorts by time: the day in UTC, and then the time if it has one.
+func SortableDate(text string) (sortable string, isDate bool) {
+	seconds, isDate := parseDate(text)
+	if !isDate || seconds < 0 {
+		return "", false
+	}
+	day, clock := calendarDay(seconds)
+	if !strings.Contains(text, ":") {
+		return day, true
+	}
+	return fmt.Sprintf("%s %02d:%02d:%09.6f", day, clock/3600, clock/60%60, math.Mod(seconds, 60)), true
+}
+
+// calendarDay splits a Unix time that is not negative into its day and the whole seconds since midnight.
+func calendarDay(seconds float64) (day string, clock int64) {
+	days := int(int64(seconds) / secondsPerDay)
 	year, month := 1970+days/366, 1
 	for daysTo(year+1, 1, 1) <= days {
 		year++
@@ -53,5 +74,5 @@ func readableDate(text string) string {
 	for month < 12 && daysTo(year, month+1, 1) <= days {
 		month++
 	}
-	return fmt.Sprintf("%d-%02d-%02dT%02d:%02d:%02dZ", year, month, days-daysTo(year, month, 1)+1, clock/3600, clock/60%60, clock%60)
+	return fmt.Sprintf("%d-%02d-%02d", year, month, days-daysTo(year, month, 1)+1), int64(seconds) % secondsPerDay
 }

@@ -88,16 +88,6 @@ func Open(ctx context.Context, in spec.Input, o Options) (*History, error) {
 	return o.fromTrials(ctx, in)
 }
 
-// Median returns the middle of the values that are not NaN, or NaN.
-func Median(values []float64) float64 {
-	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	if len(sorted) == 0 {
-		return math.NaN()
-	}
-	slices.Sort(sorted)
-	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
-}
-
 var measurements = []runs.Role{runs.Seconds, runs.Throughput, runs.Energy, runs.Power, runs.Cycles, runs.Counter, runs.Utilisation, runs.Derived}
 
 // metrics returns the columns that the options ask for.

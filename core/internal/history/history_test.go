@@ -43,3 +43,13 @@ func TestLikeRunsShareASeriesInOrderOfDate(t *testing.T) {
 		t.Errorf("got %+v", s)
 	}
 }
+
+func TestSortableDatesAreInUTC(t *testing.T) {
+	for text, want := range map[string]string{
+		"2026/3/1": "2026-03-01", "2026-03-01T01:30:05.25+02:00": "2026-02-28 23:30:05.250000", "2026-13-01": "", "soon": "",
+	} {
+		if got, isDate := SortableDate(text); got != want || isDate != (want != "") {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}

@@ -9,23 +9,32 @@ import (
 	"github.com/perfloom/perfloom/core/model"
 )
 
-// The keys that like runs agree in by default. The host is not one, since CI hosts come and go.
-var defaultMatch = []string{"application", "parameters", "machine"}
+// DefaultMatch lists the keys that like runs agree in by default. The host is not one, since CI hosts come and go.
+var DefaultMatch = []string{"application", "parameters", "machine"}
+
+// ScaleParameters are those that the key "scale" stands for.
+var ScaleParameters = []string{"ranks", "threads", "nodes"}
 
 var shortKeys = map[string]string{
 	"application": model.MetaApplication, "experiment": model.MetaExperiment, "compiler": model.MetaCompiler, "branch": model.MetaBranch,
-	"machine": model.MetaMachineType, "machine_type": model.MetaMachineType, "host": model.MetaHost, "commit": model.MetaCommit,
+	"machine": model.MetaMachineType, "machine_type": model.MetaMachineType, "machine-type": model.MetaMachineType,
+	"host": model.MetaHost, "commit": model.MetaCommit,
 }
 
-// Parameters that are guessed from the names of files, and that number or name a run without describing it.
+// MetaKey returns the metadata key that a short name such as "machine" stands for, or "".
+func MetaKey(name string) string { return shortKeys[strings.ToLower(name)] }
+
 var namesRun = regexp.MustCompile(`(?i)^(r|rep|run|repeat|repetition|trial|variant|commit|rev|revision|build|date|day|night|nightly|job|version|v)$`)
 
+// NamesRun reports whether a parameter, as guessed from the names of files, numbers or names a run without describing it.
+func NamesRun(parameter string) bool { return namesRun.MatchString(parameter) }
+
 // Attributes returns a trial's value for each key. A key is application, experiment, machine (its type), host,
-// compiler, branch, scale (ranks and threads), parameters (all, with the scale), one parameter, or a key of the metadata.
+// compiler, branch, scale (ranks, threads and nodes), parameters (all, with the scale), one parameter, or a key of the metadata.
 // No keys means application, parameters and machine.
 func Attributes(trial *model.Trial, keys []string) map[string]string {
 	if len(keys) == 0 {
-		keys = defaultMatch
+		keys = DefaultMatch
 	}
 	values := map[string]string{}
 	for _, key := range keys {
@@ -37,7 +46,9 @@ func Attributes(trial *model.Trial, keys []string) map[string]string {
 				}
 			}
 		case short == "scale":
-			values["ranks"], values["threads"] = trial.Meta[model.ParameterPrefix+"ranks"], trial.Meta[model.ParameterPrefix+"threads"]
+			for _, name := range ScaleParameters {
+				values[name] = trial.Meta[model.ParameterPrefix+name]
+			}
 		case shortKeys[short] != "":
 			values[short] = trial.Meta[shortKeys[short]]
 		case trial.Meta[key] != "":

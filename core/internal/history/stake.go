@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -12,7 +13,7 @@ func (s *Series) Stake(before, after float64, all []*Series) report.Cost {
 	step, whole := math.Abs(after-before), max(math.Abs(before), math.Abs(after))
 	for _, total := range all {
 		if total != s && total.Region == "" && total.Group == s.Group && total.Metric == s.Metric && !s.HigherIsBetter {
-			if usual := Median(total.Values); usual > whole {
+			if usual := stats.Median(total.Values); usual > whole {
 				whole = usual
 			}
 		}

@@ -106,7 +106,7 @@ func (h *History) addSeries(t *runs.Table, c *runs.Column, byRegion bool, places
 func (o Options) groupTrials(h *History, trials []*model.Trial) (map[*Group]int, []place) {
 	match := o.Match
 	if len(match) == 0 {
-		match = defaultMatch
+		match = DefaultMatch
 	}
 	match = slices.Concat(match, o.Split)
 	attributes, values := make([]map[string]string, len(trials)), map[string]map[string]int{}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -43,15 +44,13 @@ func describeProfile(section *report.Section, p *model.Profile) {
 	}}
 	for i, m := range p.Metrics {
 		total := costs.Sum(costs.Metric{Metric: m, Index: i}.ByThread(p))
-		if !slices.ContainsFunc(p.Timers[:len(p.Regions)], func(t model.Timer) bool { return slices.ContainsFunc(t.Exclusive[i], isKnown) }) {
+		if !slices.ContainsFunc(p.Timers[:len(p.Regions)], func(t model.Timer) bool { return slices.ContainsFunc(t.Exclusive[i], stats.IsKnown) }) {
 			total = math.NaN() // never counted
 		}
 		metrics.Add(m.Name, m.Unit, total, cmp.Or(m.Fidelity, "measured"), cmp.Or(m.InclusiveFidelity, m.Fidelity, "measured"))
 	}
 	section.Tables = append(section.Tables, metrics)
 }
-
-func isKnown(value float64) bool { return !math.IsNaN(value) }
 
 func describeTrials(ctx context.Context, section *report.Section, trials []*model.Trial) error {
 	formats, parameters := map[string]bool{}, map[string]bool{}

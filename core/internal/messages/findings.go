@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -174,7 +175,7 @@ func (s *study) whatIf() []report.Finding {
 
 func (s *study) coverage() (findings []report.Finding) {
 	if all := timeIn(s.trials, isMPI); all > 0 {
-		sized := orZero(sumOf(barsOf(s.entries, kindMPI)).seconds)
+		sized := stats.OrZero(sumOf(barsOf(s.entries, kindMPI)).seconds)
 		empty := timeIn(s.trials, func(c call) bool { return isMPI(c) && c.role == noData })
 		finding := report.Finding{Kind: report.Note, Evidence: "coverage", Effect: knownShare(sized, all), Measure: "of MPI time"}
 		finding.Text = fmt.Sprintf("The size is known for %s of the %s in MPI.", measure.Percent(finding.Effect), measure.Seconds(all))

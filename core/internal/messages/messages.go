@@ -10,6 +10,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/spec"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -112,8 +113,8 @@ func (s *study) add(ctx context.Context, trial *model.Trial, label string) ([]mo
 		return nil, err
 	}
 	w.fitCalls()
-	s.trials, s.entries, s.runTime = append(s.trials, w), append(s.entries, w.entries...), s.runTime+orZero(w.runTime)
-	s.lasting += orZero(w.runTime) / float64(len(view.Threads))
+	s.trials, s.entries, s.runTime = append(s.trials, w), append(s.entries, w.entries...), s.runTime+stats.OrZero(w.runTime)
+	s.lasting += stats.OrZero(w.runTime) / float64(len(view.Threads))
 	s.split.add(w.split)
 
 	unplaced, err := s.addEntities(ctx, view, w)

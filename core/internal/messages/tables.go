@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -213,7 +214,7 @@ func timeIn(trials []*workload, matches func(call) bool) (seconds float64) {
 	for _, w := range trials {
 		for _, c := range slices.SortedFunc(maps.Keys(w.calls), byName) { // so that rounding is the same in every run
 			if matches(c) {
-				seconds += orZero(w.calls[c].seconds)
+				seconds += stats.OrZero(w.calls[c].seconds)
 			}
 		}
 	}
@@ -225,7 +226,7 @@ func byName(a, b call) int { return cmp.Compare(a.name, b.name) }
 func isMPI(c call) bool { return c.kind == kindMPI }
 
 // knownShare cannot pass 1, though a tool's rounded parts may exceed their whole.
-func knownShare(sized, all float64) float64 { return min(1, measure.Share(orZero(sized), all)) }
+func knownShare(sized, all float64) float64 { return min(1, measure.Share(stats.OrZero(sized), all)) }
 
 func (s *study) trialsTable() *report.Table {
 	table := &report.Table{
@@ -285,7 +286,7 @@ func (s *study) coverageTable() *report.Table {
 		}
 	}
 	for _, e := range s.entries {
-		sized[e.call] += orZero(e.seconds)
+		sized[e.call] += stats.OrZero(e.seconds)
 	}
 	rows := slices.SortedFunc(maps.Keys(all), func(a, b call) int { return cmp.Or(cmp.Compare(all[b].seconds, all[a].seconds), byName(a, b)) })
 	for _, c := range rows[:s.keep(table, len(rows), "costliest")] {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -32,7 +33,7 @@ type tally struct {
 func newTally() *tally { return &tally{calls: math.NaN(), seconds: math.NaN(), volume: math.NaN()} }
 
 func (t *tally) add(other tally) {
-	t.calls, t.seconds, t.volume = plus(t.calls, other.calls), plus(t.seconds, other.seconds), plus(t.volume, other.volume)
+	t.calls, t.seconds, t.volume = stats.Plus(t.calls, other.calls), stats.Plus(t.seconds, other.seconds), stats.Plus(t.volume, other.volume)
 	t.messages, t.moved = t.messages+other.messages, t.moved+other.moved
 }
 
@@ -41,21 +42,6 @@ func tallyAt[K comparable](tallies map[K]*tally, key K) *tally {
 		tallies[key] = newTally()
 	}
 	return tallies[key]
-}
-
-// plus is NaN only if both are.
-func plus(a, b float64) float64 {
-	if math.IsNaN(a) {
-		return b
-	}
-	return a + orZero(b)
-}
-
-func orZero(x float64) float64 {
-	if math.IsNaN(x) {
-		return 0
-	}
-	return x
 }
 
 // A sizedCall is a call with one size.
@@ -135,7 +121,7 @@ func gather(view *costs.View) *workload {
 	}
 	for i, region := range p.Regions {
 		c, cost := classify(region), w.costOf(&p.Timers[i])
-		w.regions, w.runTime = append(w.regions, c), plus(w.runTime, cost.seconds)
+		w.regions, w.runTime = append(w.regions, c), stats.Plus(w.runTime, cost.seconds)
 		if c.kind != "" && len(p.Timers[i].Threads) > 0 {
 			tallyAt(w.calls, c).add(cost)
 		}
@@ -216,7 +202,7 @@ func (w *workload) pathEntries() (entries []*entry) {
 			continue
 		}
 		for _, metric := range metrics { // a call that both sends and receives counts once
-			volume = max(volume, orZero(costs.Sum(t.Exclusive[metric])))
+			volume = max(volume, stats.OrZero(costs.Sum(t.Exclusive[metric])))
 		}
 		if cost := w.costOf(t); volume > 0 && cost.calls > 0 {
 			cost.volume = volume
@@ -227,7 +213,7 @@ func (w *workload) pathEntries() (entries []*entry) {
 }
 
 // whole rounds a size, and keeps a damaged one within range.
-func whole(size float64) int64 { return int64(min(max(math.Round(orZero(size)), 0), 1<<62)) }
+func whole(size float64) int64 { return int64(min(max(math.Round(stats.OrZero(size)), 0), 1<<62)) }
 
 func (w *workload) gatherEvents() {
 	for _, e := range w.profile.Events {
@@ -274,18 +260,18 @@ func (w *workload) countOnce() {
 	var allSends float64
 	for c, cost := range w.calls {
 		if c.role == sends {
-			allSends += orZero(cost.calls)
+			allSends += stats.OrZero(cost.calls)
 		}
 	}
 	sent := tallyAt(byRole, sends)
-	received := orZero(plus(tallyAt(byRole, receives).volume, tallyAt(byRole, pending).volume))
+	received := stats.OrZero(stats.Plus(tallyAt(byRole, receives).volume, tallyAt(byRole, pending).volume))
 	counted := []role{collective, transfers, sends}
-	if orZero(sent.calls) < max(allSends, 1) && received > orZero(sent.volume) {
+	if stats.OrZero(sent.calls) < max(allSends, 1) && received > stats.OrZero(sent.volume) {
 		counted = []role{collective, transfers, receives, pending}
 	}
 	for _, e := range w.entries {
 		if slices.Contains(counted, e.role) {
-			e.messages, e.moved = orZero(e.calls), orZero(e.volume)
+			e.messages, e.moved = stats.OrZero(e.calls), stats.OrZero(e.volume)
 		}
 	}
 }

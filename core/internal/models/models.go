@@ -192,16 +192,6 @@ func (s *source) warn(format string, args ...any) {
 }
 
 // names lists the first few of the user's names for a sentence.
-func names(all []string) string {
-	const most = 5
-	var marked []string
-	for _, name := range all[:min(most, len(all))] {
-		marked = append(marked, measure.Name(name))
-	}
-	if len(all) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(marked, ", "), len(all)-most)
-	}
-	return strings.Join(marked, ", ")
-}
+func names(all []string) string { return measure.Names(all, 5) }
 
 func valuesOf(columns ...string) string { return "values of " + names(columns) }

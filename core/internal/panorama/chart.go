@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -43,7 +44,7 @@ func (s *study) addChart(section *report.Section) {
 		if len(l.Values) > 2*stretches {
 			table.Note = "Of a long series, the lowest, the highest and one flagged run of each stretch are drawn, and the runs beside a change."
 		}
-		level, ahead := history.Median(l.Values), l.changes
+		level, ahead := stats.Median(l.Values), l.changes
 		if len(ahead) > 0 {
 			level = ahead[0].Before
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -21,11 +22,8 @@ const (
 )
 
 var (
-	callName  = regexp.MustCompile(`^(P?MPI_[A-Z]|pmpi_)`) // not a program's own mpi_solve
 	fileName  = regexp.MustCompile(`(?i)^p?mpi_file_`)
 	startName = regexp.MustCompile(`(?i)^(int )?p?mpi_(init|init_thread|finalize)_*\b`)
-	waitName  = regexp.MustCompile(`^(!\$omp (implicit )?(barrier|ibarrier|taskwait)|OpenMP_\w*(Sync_Region|BARRIER|Barrier|IDLE|Idle|WAIT|Wait)|barrier enter/exit|` +
-		`GOMP_(barrier|taskwait)|gomp_\w*barrier_wait|__kmpc?_\w*(barrier|wait)|_*pthread_(join|barrier_wait|cond_(timed)?wait|mutex_lock))`)
 )
 
 func activityOf(r model.Region) activity {
@@ -34,9 +32,9 @@ func activityOf(r model.Region) activity {
 		return starting
 	case fileName.MatchString(r.Name):
 		return working
-	case costs.IsMPI(r) || callName.MatchString(r.Name):
+	case costs.IsMPI(r) || costs.NamesMPICall(r.Name):
 		return communicating
-	case waitName.MatchString(r.Name):
+	case costs.NamesThreadWait(r.Name):
 		return synchronising
 	}
 	return working
@@ -75,7 +73,7 @@ func (s *study) newLedger() *ledger {
 func (l *ledger) creditMPI(p *model.Profile, metric int) {
 	isCall := make([]bool, len(p.Regions))
 	for id, region := range p.Regions {
-		isCall[id] = l.of[id] != working && callName.MatchString(region.Name)
+		isCall[id] = l.of[id] != working && costs.NamesMPICall(region.Name)
 	}
 	within := make([]activity, len(p.Timers)) // that of the outermost MPI call on a path
 	moved := make([][activities]float64, len(p.Regions))
@@ -93,9 +91,9 @@ func (l *ledger) creditMPI(p *model.Profile, metric int) {
 		}
 		if to := within[id]; to != working && to != from {
 			for row, value := range t.Exclusive[metric] {
-				l.byThread[from][t.Threads[row]] -= known(value)
-				l.byThread[to][t.Threads[row]] += known(value)
-				moved[t.Region][to] += known(value)
+				l.byThread[from][t.Threads[row]] -= stats.OrZero(value)
+				l.byThread[to][t.Threads[row]] += stats.OrZero(value)
+				moved[t.Region][to] += stats.OrZero(value)
 			}
 		}
 	}

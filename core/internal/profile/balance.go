@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -90,20 +91,15 @@ func (s *study) findUnevenRanks(l *ledger, regions []int) float64 {
 	return 0
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
-}
-
 func (s *study) findOutliers(l *ledger, work []float64) {
 	if len(work) < leastRanksForOutliers {
 		return
 	}
-	typical, distances := median(work), make([]float64, len(work))
+	typical, distances := stats.Median(work), make([]float64, len(work))
 	for i, value := range work {
 		distances[i] = math.Abs(value - typical)
 	}
-	limit := max(outlierDeviations*madToDeviation*median(distances), 2*noticeable*l.longest)
+	limit := max(outlierDeviations*madToDeviation*stats.Median(distances), 2*noticeable*l.longest)
 	var outliers []int
 	for i, distance := range distances {
 		if distance > limit {

@@ -10,6 +10,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/expression"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -74,7 +75,7 @@ func (s *study) addDerived(f formulas) {
 		t := &s.Timers[id]
 		sums := sumsOf(t.Exclusive, costs.Calls(t))
 		for i, sum := range sums {
-			whole[i] += known(sum)
+			whole[i] += stats.OrZero(sum)
 		}
 		rows = append(rows, row{id, f.evaluate(sums), f.evaluate(sumsOf(t.Inclusive, costs.Calls(t)))})
 	}

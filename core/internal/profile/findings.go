@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -182,7 +183,7 @@ func (s *study) findTinyFunctions() {
 		isTiny := isTimed && f.calls > 0 && f.calls >= manyCalls*float64(len(t.Threads)) && f.inclusive/f.calls < tinyCall && activityOf(region) == working
 		if isTiny || region.Throttled {
 			tiny = append(tiny, id)
-			overhead += min(known(f.calls)*timerSeconds, 2*known(f.inclusive)) // about half of it falls inside the timer
+			overhead += min(stats.OrZero(f.calls)*timerSeconds, 2*stats.OrZero(f.inclusive)) // about half of it falls inside the timer
 		}
 		if region.Throttled {
 			throttled++

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/calltree"
@@ -13,6 +12,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
 	"github.com/perfloom/perfloom/core/internal/spec"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -151,20 +151,7 @@ func (s *study) figuresOf(t *model.Timer) figures {
 
 // add leaves a figure unknown only if it is unknown in both.
 func (f *figures) add(g figures) {
-	sum := func(a, b float64) float64 {
-		if math.IsNaN(a) {
-			return b
-		}
-		return a + known(b)
-	}
-	*f = figures{sum(f.calls, g.calls), sum(f.exclusive, g.exclusive), sum(f.inclusive, g.inclusive)}
-}
-
-func known(value float64) float64 {
-	if math.IsNaN(value) {
-		return 0
-	}
-	return value
+	*f = figures{stats.Plus(f.calls, g.calls), stats.Plus(f.exclusive, g.exclusive), stats.Plus(f.inclusive, g.inclusive)}
 }
 
 // withFigures appends the columns for [figures].

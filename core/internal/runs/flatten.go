@@ -13,6 +13,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/energy"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/spec"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -137,7 +138,8 @@ func (s *sheet) addTrial(ctx context.Context, index int, trial *model.Trial, sha
 		return err
 	}
 	p := view.Profile
-	counters := s.countersOf(p, energy.IsMeasured(trial))
+	hasEnergy := energy.IsMeasured(trial)
+	counters := s.countersOf(p, hasEnergy)
 	if !byRegion {
 		s.trials = append(s.trials, index)
 		s.setCosts(p, counters, p.Timers[:len(p.Regions)], slices.Max, "the elapsed time of the longest thread")
@@ -157,7 +159,10 @@ func (s *sheet) addTrial(ctx context.Context, index int, trial *model.Trial, sha
 	}
 	for _, key := range keys {
 		s.trials, s.regions = append(s.trials, index), append(s.regions, key)
-		s.setCosts(p, counters, timers[key], mean, "exclusive time, as the mean of the threads that ran the region")
+		s.setCosts(p, counters, timers[key], stats.Mean, "exclusive time, as the mean of the threads that ran the region")
+		if !hasEnergy {
+			continue
+		}
 		part := *p
 		part.Regions, part.Timers = make([]model.Region, len(timers[key])), slices.Clone(timers[key])
 		for i := range part.Timers {
@@ -167,8 +172,6 @@ func (s *sheet) addTrial(ctx context.Context, index int, trial *model.Trial, sha
 	}
 	return nil
 }
-
-func mean(values []float64) float64 { return costs.Sum(values) / float64(len(values)) }
 
 // setCosts fills the last row from flat timers. Counts add up over threads, and times are combined by overThreads.
 func (s *sheet) setCosts(p *model.Profile, counters []counter, timers []model.Timer, overThreads func([]float64) float64, why string) {
@@ -250,7 +253,7 @@ func (s *sheet) setSeries(trial *model.Trial) {
 		if q.role == Counter {
 			s.set(q, costs.Sum(values[q]))
 		} else {
-			s.set(q, mean(values[q]))
+			s.set(q, stats.Mean(values[q]))
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/expression"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/rulefile"
 )
 
 // metricsVersion is the newest version of a metrics file.
@@ -68,7 +69,7 @@ func (known *metrics) extend(text string, given bool) error {
 		Version int      `yaml:"version"`
 		Metrics []metric `yaml:"metrics"`
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(rulefile.Unpasted(text)))
 	decoder.KnownFields(true)
 	err := decoder.Decode(&file)
 	switch {

@@ -229,13 +229,5 @@ func (t *Table) warn(format string, args ...any) {
 }
 
 func listNames(columns []*Column) string {
-	const most = 20
-	var names []string
-	for _, c := range columns[:min(most, len(columns))] {
-		names = append(names, measure.Name(c.Name))
-	}
-	if len(columns) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(columns)-most))
-	}
-	return strings.Join(names, ", ")
+	return measure.NamesOf(columns, 20, func(c *Column) string { return c.Name })
 }

@@ -235,15 +235,8 @@ func (st *study) tellOf(severity model.Severity, names []string, text string) {
 	if len(names) == 0 {
 		return
 	}
-	var listed []string
-	for _, name := range names[:min(most, len(names))] {
-		listed = append(listed, measure.Name(name))
-	}
-	if len(names) > most {
-		listed = append(listed, "and "+measure.Count(len(names)-most)+" more")
-	}
 	i := strings.LastIndex(text, "%s")
-	st.warnings = append(st.warnings, model.Warning{Text: text[:i] + strings.Join(listed, ", ") + text[i+2:], Severity: severity})
+	st.warnings = append(st.warnings, model.Warning{Text: text[:i] + measure.Names(names, most) + text[i+2:], Severity: severity})
 }
 
 // shown turns a cost into the user's quantity.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/scaling/curve"
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 // A place is a scale p and a problem size n, which is 0 with one parameter.
@@ -34,25 +35,20 @@ type version struct {
 	regions []*series // the dearest at the target first
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
-}
-
 // noise is the relative standard deviation, from the median deviation so that one disturbed run does not set it.
 func noise(values []float64) float64 {
 	const normalScale = 1.4826
-	centre, deviations := median(values), make([]float64, len(values))
+	centre, deviations := stats.Median(values), make([]float64, len(values))
 	for i, value := range values {
 		deviations[i] = math.Abs(value/centre - 1)
 	}
-	return normalScale * median(deviations)
+	return normalScale * stats.Median(deviations)
 }
 
 // summarise makes the points, and reports whether some places had to be left out for being zero.
 func (s *series) summarise() (hasZeros bool) {
 	for at, values := range s.repeats {
-		if y := median(values); y > 0 {
+		if y := stats.Median(values); y > 0 {
 			s.points = append(s.points, curve.Point{P: at.p, N: at.n, Y: y, Noise: noise(values)})
 		}
 	}
@@ -132,7 +128,7 @@ func (s *series) at(target place) (sum curve.Estimate) {
 // measured returns the median at the place, or 0.
 func (s *series) measured(at place) float64 {
 	if values := s.repeats[at]; values != nil {
-		return median(values)
+		return stats.Median(values)
 	}
 	return 0
 }

@@ -3,6 +3,8 @@ package steps
 import (
 	"math"
 	"slices"
+
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 const (
@@ -194,7 +196,7 @@ func (c *cut) isEven() bool {
 // from the three before them, and the steps must take comparable times.
 func (c *cut) isLoop() bool {
 	durations, total := c.durations()
-	usual := median(durations)
+	usual := stats.Median(durations)
 	if usual <= 0 || usual*float64(len(durations)) < total/5 || deviation(durations, usual) > usual*0.6 {
 		return false
 	}
@@ -221,17 +223,11 @@ func (c *cut) isLoop() bool {
 	return float64(hits) >= 0.6*float64(tries) || len(c.marker) == 1 && to-from <= c.count()/2+1
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
-}
-
 // deviation is the median distance from a centre.
 func deviation(values []float64, centre float64) float64 {
 	distances := make([]float64, len(values))
 	for i, value := range values {
 		distances[i] = math.Abs(value - centre)
 	}
-	return median(distances)
+	return stats.Median(distances)
 }

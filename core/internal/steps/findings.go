@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -50,7 +51,7 @@ func (s *study) patternFinding() report.Finding {
 	return report.Finding{
 		Kind: report.Insight, Evidence: chartName,
 		Text: fmt.Sprintf("%s %s%s that typically take %s. On rank %d a step is %s.", who, measure.Plural(len(commonest.first), "time step"), where,
-			span(median(durationsOf(s.steps))), commonest.form.rank, commonest.form.words),
+			span(stats.Median(durationsOf(s.steps))), commonest.form.rank, commonest.form.words),
 	}
 }
 

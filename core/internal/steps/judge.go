@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -80,7 +81,7 @@ func durationsOf(steps []step) []float64 {
 func markOutliers(steps []step) (noise float64) {
 	durations, residuals := durationsOf(steps), make([]float64, len(steps))
 	for i := range steps {
-		steps[i].usual = median(durations[max(0, i-neighbours):min(len(steps), i+neighbours+1)])
+		steps[i].usual = stats.Median(durations[max(0, i-neighbours):min(len(steps), i+neighbours+1)])
 		residuals[i] = steps[i].excess()
 	}
 	noise = madToSigma * deviation(residuals, 0)
@@ -194,8 +195,8 @@ func drift(steps []step, noise float64) (early, late float64, drifts bool) {
 	if quarter < 3 {
 		return 0, 0, false
 	}
-	early, late = median(durations[:quarter]), median(durations[len(durations)-quarter:])
-	middle, change := median(durations[quarter:len(durations)-quarter]), math.Abs(late-early)
+	early, late = stats.Median(durations[:quarter]), stats.Median(durations[len(durations)-quarter:])
+	middle, change := stats.Median(durations[quarter:len(durations)-quarter]), math.Abs(late-early)
 	isSteady := math.Abs(middle-(early+late)/2) <= 0.6*change
 	return early, late, early > 0 && isSteady && change > 0.1*early && change > 8*noise/math.Sqrt(float64(quarter))
 }

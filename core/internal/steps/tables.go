@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -106,7 +107,7 @@ func (s *study) groupTable() *report.Table {
 	}
 	for group := range slices.Chunk(s.steps, size) {
 		durations := durationsOf(group)
-		table.Add(group[0].number, s.seconds(group[0].start), s.seconds(group[len(group)-1].end), median(durations)/1e9, slices.Max(durations)/1e9)
+		table.Add(group[0].number, s.seconds(group[0].start), s.seconds(group[len(group)-1].end), stats.Median(durations)/1e9, slices.Max(durations)/1e9)
 	}
 	return table
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/cart"
 	"github.com/perfloom/perfloom/core/internal/measure"
@@ -58,15 +57,7 @@ func (p *problem) column(flag, name string) (*model.Column, error) {
 }
 
 func listNames(columns []*model.Column) string {
-	const most = 20
-	var names []string
-	for _, c := range columns[:min(most, len(columns))] {
-		names = append(names, measure.Name(c.Name))
-	}
-	if len(columns) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(columns)-most))
-	}
-	return strings.Join(names, ", ")
+	return measure.NamesOf(columns, 20, func(c *model.Column) string { return c.Name })
 }
 
 // assignColumns sets the target and the weight, and returns the columns to predict from.
