@@ -36,6 +36,7 @@ var benchmarks = []benchmark{
 	{"speedscope", "opening a Chrome trace in the page against speedscope", benchChromeInPage},
 	{"archive", "listing and checking against 10,000 archived trials", benchArchive},
 	{"scaling", "the time that one scaling model takes", benchScaling},
+	{"growth", "every analysis on ten times the input", benchGrowth},
 }
 
 type benchmark struct {

@@ -23,12 +23,12 @@ func scalingCost(series int, p float64) float64 {
 }
 
 // scalingRuns has every series at seven scales, with 2% noise.
-func scalingRuns() *model.Table {
+func scalingRuns(count int) *model.Table {
 	t, random := &model.Table{Name: "synthetic"}, rand.New(rand.NewPCG(7, 7))
 	for _, name := range []string{"series", "ranks", "seconds"} {
 		t.Columns = append(t.Columns, &model.Column{Name: name, Kind: model.KindFloat})
 	}
-	for series := range scalingSeries {
+	for series := range count {
 		for p := 1.0; p <= 64; p *= 2 {
 			for i, value := range []float64{float64(series), p, scalingCost(series, p) * (1 + 0.02*random.NormFloat64())} {
 				t.Columns[i].Floats = append(t.Columns[i].Floats, value)
@@ -46,7 +46,7 @@ func benchScaling(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	in := analysis.Input{Table: scalingRuns()}
+	in := analysis.Input{Table: scalingRuns(scalingSeries)}
 	var section *report.Section
 	costs, err := b.compare(func() (cost, error) {
 		return onOneCore(func() (err error) {

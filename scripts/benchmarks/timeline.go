@@ -19,20 +19,23 @@ const (
 	ringTasks = 18
 )
 
-// ringTimeline generates steps in which each rank computes, passes a message round a ring and joins a reduction.
-func ringTimeline() *model.TimelineBuilder {
+// A ring is steps in which each rank computes its tasks, passes messages to the next rank and joins a reduction.
+type ring struct{ ranks, steps, tasks, messages int }
+
+func (r ring) timeline() *model.TimelineBuilder {
 	b, random := model.NewTimelineBuilder(), rand.New(rand.NewPCG(1, 1))
 	region := func(name string) int32 { return b.Region(model.Region{Name: name}) }
 	step, kernel, send, receive, reduce := region("step"), region("kernel"), region("MPI_Send"), region("MPI_Recv"), region("MPI_Allreduce")
-	tasks, tracks := make([]int32, ringTasks), make([]*model.TrackBuilder, ringRanks)
+	tasks, tracks := make([]int32, r.tasks), make([]*model.TrackBuilder, r.ranks)
 	for i := range tasks {
 		tasks[i] = region(fmt.Sprintf("Part%d::task%d", i%4, i))
 	}
 	for rank := range tracks {
 		tracks[rank] = b.Track(model.Thread{Rank: int32(rank)})
+		tracks[rank].Host = ringHost(rank)
 	}
-	begin, sent := int64(0), make([]int64, ringRanks)
-	for range ringSteps {
+	begin, sent := int64(0), make([]int64, r.ranks)
+	for range r.steps {
 		for rank, t := range tracks {
 			now := begin
 			t.Enter(now, step, 0)
@@ -44,16 +47,20 @@ func ringTimeline() *model.TimelineBuilder {
 				t.Leave(now, task)
 			}
 			t.Enter(now, send, 0)
-			t.Send(now, int32((rank+1)%ringRanks), 0, 0, 4096)
+			for tag := range int32(r.messages) {
+				t.Send(now, int32((rank+1)%r.ranks), 0, tag, 4096+8*int64(tag))
+			}
 			t.Leave(now+2000, send)
 			sent[rank] = now
 		}
 		begin = slices.Max(sent) + 30_000
 		for rank, t := range tracks {
-			left := (rank + ringRanks - 1) % ringRanks
+			left := (rank + r.ranks - 1) % r.ranks
 			arrived := max(sent[rank], sent[left]) + 5000
 			t.Enter(sent[rank]+2000, receive, 0)
-			t.Receive(arrived, model.NoTime, int32(left), 0, 0, 4096)
+			for tag := range int32(r.messages) {
+				t.Receive(arrived, model.NoTime, int32(left), 0, tag, 4096+8*int64(tag))
+			}
 			t.Leave(arrived, receive)
 			t.Enter(arrived, reduce, 0)
 			t.Collective(model.Collective{Operation: "allreduce", Root: model.None, Sent: 8, Received: 8})
@@ -64,8 +71,10 @@ func ringTimeline() *model.TimelineBuilder {
 	return b
 }
 
+func ringHost(rank int) string { return fmt.Sprint("node", rank/4) }
+
 func writeRing(ctx context.Context, path string) error {
-	timeline, _, err := ringTimeline().Finish(path)
+	timeline, _, err := ring{ringRanks, ringSteps, ringTasks, 1}.timeline().Finish(path)
 	if err != nil {
 		return err
 	}
