@@ -98,3 +98,11 @@ export function toFailure(error: unknown): Failure {
   const { message = String(error), problem = "" } = error as Partial<Failure>;
   return { message, problem };
 }
+
+/** Whether a terminal could do what failed here. The core's message says so where only the page's limit is passed. */
+export function needsTerminal(error: unknown): boolean {
+  const { problem, message } = toFailure(error);
+  return (
+    ["out of memory", "crashed"].includes(problem) || (problem === "too large" && message.includes("in a terminal"))
+  );
+}

@@ -5,7 +5,7 @@ import type { Progress, ReadOptions, Source } from "../bridge/protocol";
 import { addServedLessons } from "../lessons/course";
 import { Catalogue } from "../library/catalogue";
 import { loading, type Notice, notice, terminalCommand } from "./activity";
-import { openDocument, toFailure } from "./document";
+import { needsTerminal, openDocument, toFailure } from "./document";
 import { comparison, joinedSources } from "./joining";
 import {
   ForeignStore,
@@ -102,9 +102,7 @@ export function openSources(sources: Source[], options: ReadOptions = {}, view?:
   const loader = sourceLoader(sources, options);
   const remedies: Remedies = (error) => ({
     actions: settlements(error, (choice) => openSources(sources, { ...options, ...choice }, view)),
-    command: ["out of memory", "crashed"].includes(toFailure(error).problem)
-      ? terminalCommand("report", [first, ...others])
-      : undefined,
+    command: needsTerminal(error) ? terminalCommand("report", [first, ...others]) : undefined,
   });
   // A link that asked for this file keeps its view.
   const next = sameOrigin(origin, route.value.origin) && !view ? route.value : { ...START, ...view, origin };
