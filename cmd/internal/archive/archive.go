@@ -81,16 +81,6 @@ func (a *Archive) FS() fs.FS { return visible{os.DirFS(a.dir)} }
 // Root returns the archive as an input.
 func (a *Archive) Root() formats.Root { return formats.Root{FS: a.FS(), Path: ".", Label: a.dir} }
 
-// List returns the trials that meet the conditions of --where, in order of date.
-func (a *Archive) List(ctx context.Context, where string) ([]formats.ArchiveEntry, []model.Warning, error) {
-	return formats.ListArchive(ctx, a.Root(), where)
-}
-
-// Verify returns how many trials are sound, and a warning for each other.
-func (a *Archive) Verify(ctx context.Context) (sound int, damage []model.Warning, err error) {
-	return formats.VerifyArchive(ctx, a.Root())
-}
-
 // Added is the outcome of [Archive.Add].
 type Added struct {
 	formats.ArchiveEntry

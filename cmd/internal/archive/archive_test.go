@@ -41,7 +41,7 @@ func copyInto(t *testing.T, to, from *Archive) (added int) {
 
 func TestVersion1OpensWhole(t *testing.T) {
 	a := must(Open(version1(t)))
-	if sound, damage, err := a.Verify(t.Context()); sound != 7 || damage != nil || err != nil {
+	if sound, damage, err := formats.VerifyArchive(t.Context(), a.Root()); sound != 7 || damage != nil || err != nil {
 		t.Fatal(sound, damage, err)
 	}
 	in := must(formats.Open(t.Context(), []formats.Root{a.Root()}, formats.Options{}))
@@ -82,7 +82,7 @@ func TestOnlyWhatWasStatedMakesANewTrial(t *testing.T) {
 			t.Errorf("add %d: new is %v", i, got.IsNew)
 		}
 	}
-	if tagged, _, _ := a.List(t.Context(), "tag.again,host=a"); len(tagged) != 1 {
+	if tagged, _, _ := formats.ListArchive(t.Context(), a.Root(), "tag.again,host=a"); len(tagged) != 1 {
 		t.Errorf("the second add's tag is on %d trials", len(tagged))
 	}
 }
@@ -102,7 +102,7 @@ func TestNamesChooseNoPath(t *testing.T) {
 	if len(folders) < len(names)-1 || len(must(os.ReadDir(parent))) != 1 { // the two that are not UTF-8 may share one
 		t.Errorf("%d names have %d folders", len(names), len(folders))
 	}
-	listed, _, _ := a.List(t.Context(), "")
+	listed, _, _ := formats.ListArchive(t.Context(), a.Root(), "")
 	for i, name := range names {
 		if got := listed[i].Meta[model.MetaApplication]; got != name {
 			t.Errorf("%q came back as %q", name, got)

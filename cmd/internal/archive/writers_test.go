@@ -113,7 +113,7 @@ func TestKilledAndConcurrentWritersLeaveWholeTrials(t *testing.T) {
 			t.Errorf("trial %s was acknowledged and is lost", n)
 		}
 	}
-	if sound, damage, err := a.Verify(t.Context()); err != nil || sound != len(held) || len(damage)+len(opened.Warnings) > 0 {
+	if sound, damage, err := formats.VerifyArchive(t.Context(), a.Root()); err != nil || sound != len(held) || len(damage)+len(opened.Warnings) > 0 {
 		t.Errorf("%d of %d are sound: %v %v %v", sound, len(held), err, damage, opened.Warnings)
 	}
 	leftovers := must(a.Leftovers(0))

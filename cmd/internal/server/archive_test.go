@@ -171,7 +171,7 @@ func TestAnUploadIsWhatALocalAddWouldStore(t *testing.T) {
 		}
 	}
 	describe := func(a *archive.Archive) map[string]string {
-		entries, _, _ := a.List(t.Context(), "")
+		entries, _, _ := formats.ListArchive(t.Context(), a.Root(), "")
 		byID := map[string]string{}
 		for _, e := range entries {
 			byID[e.ID] = fmt.Sprint(e.Folder, e.Source, e.Format, e.Meta, e.Files)
