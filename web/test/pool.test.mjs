@@ -1,6 +1,6 @@
 // Long passes that several workers share, and files too large to hold.
 import assert from "node:assert/strict";
-import { closeSync, ftruncateSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, ftruncateSync, openSync, readFileSync, truncateSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
@@ -70,7 +70,7 @@ function buried(name, content) {
   return path;
 }
 
-test("two workers give the terminal's numbers for a trace that lies past 4 GB in its file", async (t) => {
+test("two workers give the terminal's numbers for a trace that lies past 4 GB in its file, and a refusal gives the command", async (t) => {
   const rows = Array.from({ length: 70_000 }, (_, i) => `${(i >> 7) % 4},${i % 9 ? "R" : "W"},${(i * 7919) % 2e6}\n`);
   const trace = join(scratch, "trace.parquet");
   perfloom("convert", writeScratch("trace.csv", `thread,op,address\n${rows.join("").repeat(60)}`), "-o", trace);
@@ -93,4 +93,10 @@ test("two workers give the terminal's numbers for a trace that lies past 4 GB in
   await bench.drop(buried("trace.parquet", readFileSync(trace)));
   assert.deepEqual(await bench.table("policies"), cliTable("policies", "placement", trace, "--cache", "512KiB"));
   assert.ok(await bench.page.evaluate(() => window.merged));
+
+  const profile = writeScratch("my run.json", '{"column_metadata": [{"is_value": true}], "data": [');
+  truncateSync(profile, 129 << 20);
+  await bench.drop(profile);
+  await bench.waitForText("[role=alert]", "over 128 MiB");
+  assert.equal(await bench.text("[role=alert] .command code"), "perfloom report 'my run.json'");
 });
