@@ -44,7 +44,7 @@ func TestEveryTextReaderRefusesEndlessBlankLines(t *testing.T) {
 
 func TestBombsAreRefused(t *testing.T) {
 	t.Parallel()
-	const pastDecoding = "in memory it would take over 512 MiB and over 500 times its size"
+	const pastDecoding = "in memory it would take over 512 MiB and over 1,000 times its size"
 	rows := strings.Repeat(`{"a":"`+strings.Repeat("x", 1000)+`"}`+"\n", 5000)
 	for name, c := range map[string]struct{ content, want string }{
 		"spans":           {bomb("[", `{"name":"f","ph":"X","ts":1,"dur":1,"pid":1,"tid":1},`), pastUnpacking},
@@ -52,9 +52,13 @@ func TestBombsAreRefused(t *testing.T) {
 		"JSON lines":      {bomb("", `{"a":1}`+"\n"), pastUnpacking},
 		"junk in a trace": {bomb(strings.Repeat(pinTrace, 1000), strings.Repeat("junk ", 100)+"\n"), pastUnpacking},
 		"cells":           {bomb("a,b,c,d,e,f,g,h\n", "1,2,3,4,5,6,7,8\n"), pastDecoding},
-		"a zip's member":  {files{"a.json": rows + rows}.zip(zip.Deflate), pastUnpacking},
-		"a packed tar":    {bomb(files{"a.csv": cleanTable}.tar(), "\x00"), "over 64 MiB and over 1,000 times its size"},
-		"a long path":     {files{strings.Repeat("a/", 2048) + "b.csv": cleanTable}.zip(zip.Store), "its path in the archive is past the limit of 4,096 bytes"},
+		"call paths":      {zstdPacked("a;b 1\n" + strings.Repeat("f;", 1_000_001) + "f 1\n"), "a stack is over 1 million frames deep"},
+		"inlined frames": {protoField(1, "\x08\x01\x10\x02") + protoField(2, protoField(1, strings.Repeat("\x01", 20_000))+protoField(2, "\x05")) +
+			protoField(4, "\x08\x01"+strings.Repeat(protoField(4, "\x08\x01"), 5000)) + protoField(5, "\x08\x01\x10\x03") +
+			protoField(6, "") + protoField(6, "cpu") + protoField(6, "ns") + protoField(6, "f"), pastDecoding},
+		"a zip's member": {files{"a.json": rows + rows}.zip(zip.Deflate), pastUnpacking},
+		"a packed tar":   {bomb(files{"a.csv": cleanTable}.tar(), "\x00"), "over 64 MiB and over 1,000 times its size"},
+		"a long path":    {files{strings.Repeat("a/", 2048) + "b.csv": cleanTable}.zip(zip.Store), "its path in the archive is past the limit of 4,096 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := readAnything(t, c.content, Options{})

@@ -13,13 +13,17 @@ import (
 type ProfileBuilder struct {
 	// RoundedSizes becomes that of the profile.
 	RoundedSizes bool
+	// Spend, if set, is told about how many more bytes the profile is to take. Once it fails or a limit is passed,
+	// the builder ignores further paths and costs, and Check and Finish return the error.
+	Spend func(bytes int64) error
 
 	metrics []Metric
 	threads []Thread
 	regions []Region
-	timers  []growingTimer
+	timers  []*growingTimer
 	events  []Event
 
+	metricIDs map[string]int
 	threadIDs map[[2]int32]int32
 	regionIDs map[[3]string]int32
 	pathIDs   map[[2]int32]int32
@@ -28,6 +32,7 @@ type ProfileBuilder struct {
 	flat      []int32 // by region
 	values    int
 	key       []byte
+	refusal   error
 }
 
 type growingTimer struct {
@@ -39,17 +44,18 @@ type growingTimer struct {
 func NewProfileBuilder() *ProfileBuilder {
 	return &ProfileBuilder{
 		threadIDs: map[[2]int32]int32{}, regionIDs: map[[3]string]int32{}, pathIDs: map[[2]int32]int32{},
-		timerIDs: map[string]int32{}, eventIDs: map[string]int{},
+		metricIDs: map[string]int{}, timerIDs: map[string]int32{}, eventIDs: map[string]int{},
 	}
 }
 
 // Metric returns the number of the metric with that name, adding it if it is new.
 func (b *ProfileBuilder) Metric(m Metric) int {
-	if i := slices.IndexFunc(b.metrics, func(known Metric) bool { return known.Name == m.Name }); i >= 0 {
-		return i
+	id, known := b.metricIDs[m.Name]
+	if !known {
+		id = len(b.metrics)
+		b.metricIDs[m.Name], b.metrics = id, append(b.metrics, m)
 	}
-	b.metrics = append(b.metrics, m)
-	return len(b.metrics) - 1
+	return id
 }
 
 // Thread returns the number of a thread, adding it if it is new.
@@ -62,7 +68,7 @@ func (b *ProfileBuilder) Thread(t Thread) int32 {
 	return id
 }
 
-// Region returns the number of the region with that name, file and module. Groups and Throttled accumulate.
+// Region returns the number of the region with that name, file and module. Throttled accumulates, and so do up to 64 Groups.
 func (b *ProfileBuilder) Region(r Region) int32 {
 	r.Name = strings.Join(strings.Fields(strings.ToValidUTF8(r.Name, "\uFFFD")), " ")
 	key := [3]string{r.Name, r.File, r.Module}
@@ -75,7 +81,7 @@ func (b *ProfileBuilder) Region(r Region) int32 {
 	region := &b.regions[id]
 	region.Throttled = region.Throttled || r.Throttled
 	for _, group := range r.Groups {
-		if group != "" && !slices.Contains(region.Groups, group) {
+		if group != "" && len(region.Groups) < maxGroups && !slices.Contains(region.Groups, group) {
 			region.Groups = append(region.Groups, group)
 		}
 	}
@@ -86,7 +92,8 @@ func (b *ProfileBuilder) add(t Timer) int32 {
 	if t.Kind != Path {
 		t.Parent = NoParent
 	}
-	b.timers = append(b.timers, growingTimer{Timer: t})
+	b.timers = append(b.timers, &growingTimer{Timer: t})
+	b.spend(bytesPerTimer + 4*len(t.Context) + bytesPerAttribute*len(t.Attributes))
 	return int32(len(b.timers) - 1)
 }
 
@@ -96,6 +103,9 @@ func (b *ProfileBuilder) Flat(region int32) int32 { return b.flat[region] }
 // Path returns the timer of a region when called at the node parent, which is a Path timer or [NoParent].
 func (b *ProfileBuilder) Path(parent, region int32) int32 {
 	id, known := b.pathIDs[[2]int32{parent, region}]
+	if !known && b.refusal != nil {
+		return b.flat[region]
+	}
 	if !known {
 		id = b.add(Timer{Kind: Path, Region: region, Parent: parent})
 		b.pathIDs[[2]int32{parent, region}] = id
@@ -124,7 +134,11 @@ func (b *ProfileBuilder) keyed(t Timer) int32 {
 		b.addToKey(a.Value)
 	}
 	id, known := b.timerIDs[string(b.key)]
+	if !known && b.refusal != nil {
+		return b.flat[t.Region]
+	}
 	if !known {
+		b.spend(len(b.key))
 		id = b.add(Timer{Kind: t.Kind, Region: t.Region, Parent: t.Parent, Context: cloned(t.Context), Attributes: cloned(t.Attributes)})
 		b.timerIDs[string(b.key)] = id
 	}
@@ -168,14 +182,19 @@ func (t *growingTimer) row(thread int32) int {
 func (b *ProfileBuilder) accumulate(column *[]float64, row int, value float64) {
 	if missing := row + 1 - len(*column); missing > 0 {
 		*column, b.values = append(*column, make([]float64, missing)...), b.values+missing
+		b.spend(bytesPerValue * missing)
 	}
 	(*column)[row] += value
 }
 
 // AddCost adds to a timer's cost on a thread. NaN stands for a value that the tool does not give.
 func (b *ProfileBuilder) AddCost(id, thread int32, metric int, exclusive, inclusive float64) {
-	t := &b.timers[id]
+	if b.refusal != nil {
+		return
+	}
+	t := b.timers[id]
 	for len(t.Exclusive) <= metric {
+		b.spend(bytesPerColumn)
 		t.Exclusive, t.Inclusive = append(t.Exclusive, nil), append(t.Inclusive, nil)
 	}
 	row := t.row(thread)
@@ -185,7 +204,10 @@ func (b *ProfileBuilder) AddCost(id, thread int32, metric int, exclusive, inclus
 
 // AddCalls adds to a timer's calls on a thread. subcalls is NaN if the tool does not count them.
 func (b *ProfileBuilder) AddCalls(id, thread int32, calls, subcalls float64) {
-	t := &b.timers[id]
+	if b.refusal != nil {
+		return
+	}
+	t := b.timers[id]
 	row := t.row(thread)
 	b.accumulate(&t.Calls, row, calls)
 	if !math.IsNaN(subcalls) {

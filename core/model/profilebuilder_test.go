@@ -1,8 +1,10 @@
 package model
 
 import (
+	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -58,5 +60,21 @@ func TestRecursionCountsOnceAndDepthIsNoLimit(t *testing.T) {
 		if got := [2]float64{p.Timers[id].Exclusive[0][0], p.Timers[id].Inclusive[0][0]}; got != want {
 			t.Errorf("timer %d: got %v, want %v", id, got, want)
 		}
+	}
+}
+
+func TestAProfileStopsGrowingOnceSpendRefuses(t *testing.T) {
+	b, refused, left := NewProfileBuilder(), errors.New("refused"), int64(10*bytesPerTimer)
+	b.Spend = func(bytes int64) error {
+		if left -= bytes; left < 0 {
+			return refused
+		}
+		return nil
+	}
+	b.Metric(Metric{Name: "samples"})
+	b.AddStack(b.Thread(Thread{}), slices.Repeat([]int32{b.Region(Region{Name: "f"})}, 1000), 1)
+	b.CompleteTree()
+	if _, err := b.Finish("in"); !errors.Is(err, refused) || len(b.timers) != 11 {
+		t.Errorf("got %v with %d timers", err, len(b.timers))
 	}
 }

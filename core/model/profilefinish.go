@@ -2,28 +2,8 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
-
-// Limits of one profile. The page has less memory than a terminal.
-const (
-	maxTimers       = 4_000_000
-	maxValues       = 1_000_000_000
-	maxValuesInPage = 120_000_000
-)
-
-// Check returns an error once the profile is past its limits. A reader calls it every so often, as Finish does.
-func (b *ProfileBuilder) Check(file string) error {
-	limit := byPlatform(maxValues, maxValuesInPage)
-	switch {
-	case len(b.timers) > maxTimers:
-		return &InputError{Problem: ProblemTooLarge, File: file, Cause: fmt.Sprintf("the profile has over %d million regions and call paths", maxTimers/1_000_000)}
-	case b.values > limit || len(b.timers)*len(b.metrics) > limit/8: // even an empty column takes room
-		return tooLargeHere(file, fmt.Sprintf("the profile has over %d million values", limit/1_000_000))
-	}
-	return nil
-}
 
 // Finish returns the profile, or an error if it is empty or too large. The builder must not be used again.
 func (b *ProfileBuilder) Finish(file string) (*Profile, error) {
@@ -32,6 +12,13 @@ func (b *ProfileBuilder) Finish(file string) (*Profile, error) {
 	}
 	if len(b.metrics) == 0 || len(b.threads) == 0 || len(b.regions) == 0 {
 		return nil, &InputError{Problem: ProblemEmpty, File: file, Cause: "the profile has no measurements"}
+	}
+	// Each timer gets a column for every metric, with a value for each of its threads.
+	for _, t := range b.timers {
+		b.spend((len(b.metrics) - len(t.Exclusive)) * (bytesPerColumn + 2*bytesPerValue*len(t.Threads)))
+	}
+	if b.refusal != nil {
+		return nil, b.Check(file)
 	}
 	p := &Profile{Regions: b.regions, RoundedSizes: b.RoundedSizes}
 	metricOrder := b.defaultFirst()
@@ -55,7 +42,7 @@ func (b *ProfileBuilder) Finish(file string) (*Profile, error) {
 		if t.Parent != NoParent {
 			t.Parent = timerPlace[t.Parent]
 		}
-		p.Timers, b.timers[id] = append(p.Timers, t), growingTimer{} // so that the old and new values are never all held at once
+		p.Timers, b.timers[id] = append(p.Timers, t), nil // so that the old and new values are never all held at once
 	}
 
 	for _, e := range b.events {

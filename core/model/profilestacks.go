@@ -1,12 +1,17 @@
 package model
 
 import (
+	"cmp"
 	"math"
 )
 
 // AddStack adds a sample whose frames are regions, outermost first. values are by metric.
 // Call [ProfileBuilder.CompleteTree] after the last.
 func (b *ProfileBuilder) AddStack(thread int32, frames []int32, values ...float64) {
+	if len(frames) > maxDepth {
+		b.refusal = cmp.Or(b.refusal, errDepth)
+		return
+	}
 	node := int32(NoParent)
 	for _, region := range frames {
 		node = b.Path(node, region)
@@ -22,8 +27,8 @@ func (b *ProfileBuilder) AddStack(thread int32, frames []int32, values ...float6
 // CompleteTree is for a reader that has given only the exclusive cost and calls of Path timers, with an
 // inclusive cost of 0. It works out their inclusive cost, and the flat timers.
 func (b *ProfileBuilder) CompleteTree() {
-	for id := len(b.timers) - 1; id >= 0; id-- { // children come after their parents
-		t := &b.timers[id]
+	for id := len(b.timers) - 1; id >= 0 && b.refusal == nil; id-- { // children come after their parents
+		t := b.timers[id]
 		if t.Kind != Path {
 			continue
 		}
@@ -41,6 +46,9 @@ func (b *ProfileBuilder) CompleteTree() {
 
 // FlattenTree adds complete Path timers up into the flat ones, counting a recursive region's inclusive cost once.
 func (b *ProfileBuilder) FlattenTree() {
+	if b.refusal != nil {
+		return
+	}
 	children := make([][]int32, len(b.timers)+1) // by timer + 1
 	for id, t := range b.timers {
 		if t.Kind == Path {
@@ -53,7 +61,7 @@ func (b *ProfileBuilder) FlattenTree() {
 		top := path[len(path)-1]
 		if waiting := children[top+1]; len(waiting) > 0 {
 			children[top+1], path = waiting[1:], append(path, waiting[0])
-			t := &b.timers[waiting[0]]
+			t := b.timers[waiting[0]]
 			b.addToFlat(t, open[t.Region] == 0)
 			open[t.Region]++
 		} else if path = path[:len(path)-1]; top != NoParent {

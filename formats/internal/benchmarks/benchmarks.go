@@ -51,7 +51,8 @@ func (r *Results) Set(key, value string) {
 }
 
 // Data returns the results as a trial.
-func (r *Results) Data(file, format string) (model.Data, error) {
+func (r *Results) Data(f *input.File, format string) (model.Data, error) {
+	file := f.Name
 	measured := slices.DeleteFunc(slices.Clone(r.Benchmarks), func(b *Benchmark) bool { return len(b.Repeats) == 0 })
 	failed := slices.Compact(slices.Sorted(slices.Values(r.Failed)))
 	if len(measured) == 0 {
@@ -61,7 +62,7 @@ func (r *Results) Data(file, format string) (model.Data, error) {
 		}
 		return model.Data{}, &model.InputError{Problem: model.ProblemEmpty, File: file, Cause: cause}
 	}
-	profile, err := build(file, measured)
+	profile, err := build(f, measured)
 	if err != nil {
 		return model.Data{}, err
 	}
@@ -74,8 +75,8 @@ func (r *Results) Data(file, format string) (model.Data, error) {
 	return model.Data{Trials: []*model.Trial{{Name: file, Format: format, Meta: r.Meta, Profile: profile}}, Warnings: warnings}, nil
 }
 
-func build(file string, all []*Benchmark) (*model.Profile, error) {
-	b, places := model.NewProfileBuilder(), map[string]int{}
+func build(f *input.File, all []*Benchmark) (*model.Profile, error) {
+	file, b, places := f.Name, input.NewBudget(f).NewProfile(), map[string]int{}
 	for _, benchmark := range all {
 		for _, value := range slices.Concat(benchmark.Repeats...) {
 			if _, isKnown := places[value.Metric.Name]; !isKnown {

@@ -71,7 +71,7 @@ func group(f *input.File) string {
 }
 
 func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
-	r := &run{Reading: profilefile.Start(files[0]), functionIDs: map[functionKey]int{}, threads: map[int32]*graph{}}
+	r := &run{Reading: profilefile.Start(files...), functionIDs: map[functionKey]int{}, threads: map[int32]*graph{}}
 	for _, f := range files {
 		p := newParser(r)
 		if err := r.Lines(ctx, f, p.parse); err != nil {

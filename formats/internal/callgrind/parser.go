@@ -195,7 +195,7 @@ func (p *parser) parseCost(line []byte) bool {
 	}
 	g := p.graph(p.thread)
 	if !isCall {
-		g.node(p.function).self.add(p.costs)
+		p.addTo(&g.node(p.function).self)
 		for metric, cost := range p.costs {
 			p.sums[metric] += cost
 		}
@@ -209,8 +209,15 @@ func (p *parser) parseCost(line []byte) bool {
 	}
 	a := g.arc(p.function, p.functionID(callee))
 	a.calls += p.calls
-	a.cost.add(p.costs)
+	p.addTo(&a.cost)
 	return true
+}
+
+// addTo adds the line's costs. They cover every event, however few the line spells out.
+func (p *parser) addTo(sum *costs) {
+	const bytesPerCost = 48 // here, in its cycle, and as garbage
+	p.Reserve(bytesPerCost * int64(max(0, len(p.costs)-len(*sum))))
+	sum.add(p.costs)
 }
 
 func (p *parser) checkEnd() {

@@ -1,5 +1,5 @@
 // Package counters holds what the readers of small measurement files share: sums in which a missing
-// value is not zero, and the reading of lines, numbers and JSON.
+// value is not zero, and the reading of lines and numbers.
 package counters
 
 import (
@@ -45,8 +45,8 @@ type (
 )
 
 // NewTally returns an empty tally.
-func NewTally() *Tally {
-	return &Tally{ProfileBuilder: model.NewProfileBuilder(), metrics: map[string]int{}, costs: map[row]map[int]cost{}}
+func NewTally(budget *input.Budget) *Tally {
+	return &Tally{ProfileBuilder: budget.NewProfile(), metrics: map[string]int{}, costs: map[row]map[int]cost{}}
 }
 
 // Count adds a value, which may be NaN, to a timer that has no children.

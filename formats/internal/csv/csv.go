@@ -38,7 +38,7 @@ func Open(ctx context.Context, f *input.File, opts reader.Options) (*tabular.She
 	if len(l.header.cells) > tabular.MaxColumns {
 		return nil, input.TooLarge(f.Name, input.Place("line", l.header.first), "the table has over "+input.Count(tabular.MaxColumns, "column"), "")
 	}
-	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{f}, Format: "csv", Decimal: opts.Decimal, LikelyDecimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Budget: input.NewBudget(f), Format: "csv", Decimal: opts.Decimal, LikelyDecimal: '.'}
 	switch l.delimiter {
 	case ';':
 		sheet.LikelyDecimal = 0 // semicolons are what spreadsheets use where the comma is taken

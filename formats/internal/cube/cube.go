@@ -45,6 +45,7 @@ func detect(f *input.File) bool {
 type cube struct {
 	*anchor
 	file     string
+	budget   *input.Budget
 	members  map[string]*io.SectionReader
 	warnings []model.Warning
 }
@@ -56,7 +57,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	}
 	defer archive.Close()
 	members, isWhole := listMembers(archive, archive.Size())
-	c := cube{file: files[0].Name, members: members}
+	c := cube{file: files[0].Name, budget: input.NewBudget(files[0]), members: members}
 	if members[anchorName] == nil {
 		return model.Data{}, input.Truncated(c.file, "", "it lacks "+anchorName+", which describes the data")
 	}
@@ -66,7 +67,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	if !isWhole {
 		c.warn("", "the file is truncated or damaged, so metrics may be missing")
 	}
-	if err := c.readMetrics(ctx, files[0]); err != nil {
+	if err := c.readMetrics(ctx); err != nil {
 		return model.Data{}, err
 	}
 	profile, err := c.build(ctx)
@@ -81,14 +82,13 @@ func (c *cube) warn(place, text string) {
 }
 
 // readMetrics keeps the metrics that have data and can be added up.
-func (c *cube) readMetrics(ctx context.Context, f *input.File) error {
-	const bytesPerValue = 48 // as it is read, and as exclusive and inclusive costs of a path and a region
+func (c *cube) readMetrics(ctx context.Context) error {
 	var held int64
 	spend := func(values int) error {
 		if held += int64(values); held > maxValues {
 			return input.TooLargeHere(c.file, "the profile has over "+input.Count(maxValues, "value"), "")
 		}
-		return cmp.Or(ctx.Err(), f.Grow(input.Decoding, held*bytesPerValue))
+		return cmp.Or(ctx.Err(), c.budget.Spend(8*int64(values)))
 	}
 	var unsupported []string
 	var damage error
@@ -145,7 +145,7 @@ func (c *cube) threads() []model.Thread {
 }
 
 func (c *cube) build(ctx context.Context) (*model.Profile, error) {
-	b := model.NewProfileBuilder()
+	b := c.budget.NewProfile()
 	visits := make([][]float64, len(c.nodes))
 	if i := slices.IndexFunc(c.metrics, func(m *metric) bool { return m.name == "visits" }); i >= 0 {
 		if visits = slices.Clone(c.metrics[i].rows); len(c.metrics) > 1 { // a profile needs a metric

@@ -24,6 +24,8 @@ var (
 const (
 	rootRegion    = "<root>" // Extra-P's name for the call path of a file without any
 	maxParameters = 64
+
+	bytesPerRow, bytesPerParameter = 200, 16 // in memory, at the peak
 )
 
 func format(name string, detect func(*input.File) bool, parse func(context.Context, *input.File, *experiment) error) reader.Format {
@@ -38,6 +40,9 @@ func format(name string, detect func(*input.File) bool, parse func(context.Conte
 			return model.Data{}, &model.InputError{Problem: model.ProblemEmpty, File: file, Cause: "it has no measurements"}
 		case len(e.parameters) > maxParameters:
 			return model.Data{}, input.TooLarge(file, "", "it has over "+input.Count(maxParameters, "parameter"), "")
+		}
+		if err := input.NewBudget(files[0]).Allow(int64(len(e.values)) * int64(bytesPerRow+bytesPerParameter*len(e.parameters))); err != nil {
+			return model.Data{}, err
 		}
 		table := &model.Table{Name: file, Format: name, Rows: len(e.values), Columns: e.columns()}
 		return model.Data{Tables: []*model.Table{table}, Warnings: e.notes.Warnings()}, nil

@@ -93,7 +93,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 			results.Notes.Add(onlyAggregates, file, "benchmark", int64(i+1), []byte(b.Name))
 		}
 	}
-	return results.Data(file, name)
+	return results.Data(files[0], name)
 }
 
 var onlyAggregates = input.Anomaly{Noun: "benchmark", Text: "the noise is unknown for {} with only aggregates"}

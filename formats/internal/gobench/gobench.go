@@ -88,7 +88,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 		return model.Data{}, err
 	}
 	p.settleNames()
-	return p.Data(p.file, name)
+	return p.Data(files[0], name)
 }
 
 func (p *parser) skip(line string) {

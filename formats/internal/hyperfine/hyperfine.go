@@ -21,6 +21,9 @@ var Format = reader.Format{Name: name, Read: read, Detect: func(f *input.File) b
 	return benchmarks.IsObjectWith(f, "results", "command", "mean", "times")
 }}
 
+// bytesPerRun is about what a time takes in memory, once it is a timer.
+const bytesPerRun = 800
+
 type result struct {
 	Command    string
 	Times      []*float64
@@ -43,10 +46,14 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	}
 	// A scan runs its commands in turn at each setting, so the nth of every setting are one family.
 	var families []string
+	budget := input.NewBudget(files[0])
 	atSetting := map[string]int{}
 	for i, r := range content.Results {
 		if r.Command == "" || len(r.Times) == 0 || slices.Contains(r.Times, nil) {
 			return model.Data{}, input.Damaged(file, input.Place("result", int64(i+1)), "it lacks its command or some of its times")
+		}
+		if err := budget.Spend(bytesPerRun * int64(len(r.Times))); err != nil {
+			return model.Data{}, err
 		}
 		b, setting := r.benchmark()
 		if commands[r.Command] > 1 && setting != "" {
@@ -67,7 +74,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 		}
 		results.Benchmarks = append(results.Benchmarks, b)
 	}
-	return results.Data(file, name)
+	return results.Data(files[0], name)
 }
 
 // benchmark leaves out the runs that failed, since a crash would pass for a gain.

@@ -3,6 +3,9 @@ package input
 import (
 	"cmp"
 	"io"
+	"sync/atomic"
+
+	"github.com/perfloom/perfloom/core/model"
 )
 
 // A Growth bounds how much a file may give for each byte that it is stored in. The limits on spans or
@@ -28,7 +31,7 @@ const (
 var growths = [Streaming]struct{ ratio, floor int64 }{
 	Unpacking: {200, 8 << 20},
 	Copying:   {1000, 64 << 20},
-	Decoding:  {500, 512 << 20},
+	Decoding:  {1000, 512 << 20},
 }
 
 func (g Growth) allows(grown, stored int64) bool {
@@ -38,7 +41,7 @@ func (g Growth) allows(grown, stored int64) bool {
 func (g Growth) refuse(file string) error {
 	over := "over " + Size(growths[g].floor) + " and over " + Number(growths[g].ratio) + " times its size"
 	if g == Decoding {
-		return TooLarge(file, "", "in memory it would take "+over, "Split it, or keep fewer rows.")
+		return TooLarge(file, "", "in memory it would take "+over, "If it is compressed as a whole, unpack it first. Otherwise split it.")
 	}
 	return TooLarge(file, "", "it unpacks to "+over, "If it is what you expect, unpack it first.")
 }
@@ -66,18 +69,46 @@ func (f *File) Grow(g Growth, bytes int64) error {
 	return nil
 }
 
-// Hold is [File.Grow] for memory that several files fill between them, in proportion to their sizes.
-func Hold(files []*File, bytes int64) error {
+// A Budget is the memory that some files may fill between them: the limit of [Decoding]. It is safe for concurrent use.
+type Budget struct {
+	files          []*File
+	spent, allowed atomic.Int64
+}
+
+// NewBudget returns a budget of which nothing is spent.
+func NewBudget(files ...*File) *Budget { return &Budget{files: files} }
+
+// Join adds the files of another budget.
+func (b *Budget) Join(other *Budget) { b.files = append(b.files, other.files...) }
+
+// Spend counts memory that is about to be taken, and fails if it may not be.
+func (b *Budget) Spend(bytes int64) error { return b.Allow(b.spent.Add(bytes)) }
+
+// Allow fails if the files may not fill that much, each in proportion to its size.
+func (b *Budget) Allow(bytes int64) error {
+	if allowed := b.allowed.Load(); bytes <= allowed+allowed/32 { // so that thousands of files are not asked at each step
+		return nil
+	}
 	var stored int64
-	for _, f := range files {
+	for _, f := range b.files {
 		stored += f.Size
 	}
-	for _, f := range files {
+	for _, f := range b.files {
 		if err := f.Grow(Decoding, int64(float64(bytes)*float64(f.Size)/float64(max(1, stored)))); err != nil {
 			return err
 		}
 	}
+	b.allowed.Store(bytes)
 	return nil
+}
+
+// NewProfile returns a builder that spends the budget.
+func (b *Budget) NewProfile() *model.ProfileBuilder {
+	const bytesPerTrial = 4 << 10
+	builder := model.NewProfileBuilder()
+	builder.Spend = b.Spend
+	b.spent.Add(bytesPerTrial)
+	return builder
 }
 
 // Metered holds a part that the file's reader unpacks by itself to the limit of [Unpacking].

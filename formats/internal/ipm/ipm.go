@@ -70,5 +70,5 @@ func readFile(ctx context.Context, f *input.File) (model.Data, error) {
 	if len(head) == 0 {
 		return model.Data{}, input.Fail(f.Name, err)
 	}
-	return newLog(f.Name, buffered).read()
+	return newLog(f, buffered).read()
 }

@@ -43,9 +43,9 @@ type task struct {
 	entries []entry
 }
 
-func newLog(file string, from io.Reader) *log {
+func newLog(f *input.File, from io.Reader) *log {
 	return &log{
-		file: file, tags: markup.NewScanner(file, from), builder: model.NewProfileBuilder(), meta: model.Metadata{},
+		file: f.Name, tags: markup.NewScanner(f.Name, from), builder: input.NewBudget(f).NewProfile(), meta: model.Metadata{},
 		modules: map[string]string{}, calls: map[string]*call{}, sized: map[sizedCall]int32{},
 		overlapping: map[string]bool{}, ranks: map[int32]bool{},
 	}

@@ -51,7 +51,7 @@ func open(ctx context.Context, f *input.File, _ reader.Options) (*tabular.Sheet,
 	if err != nil {
 		return nil, err
 	}
-	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{f}, Decimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Budget: input.NewBudget(f), Decimal: '.'}
 	flat := &keys{index: map[string]int{}}
 	for i, name := range all.names {
 		if all.nested[i] {

@@ -162,13 +162,13 @@ func (p *parser) runs() (runs [][]*section) {
 func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
 	var p parser
 	p.start("", "")
-	file := files[0].Name
+	file, budget := files[0].Name, input.NewBudget(files[0])
 	if err := counters.EachLine(ctx, files[0], p.take); err != nil {
 		return model.Data{}, err
 	}
 	data := model.Data{Warnings: p.notes.Warnings()}
 	for _, sections := range p.runs() {
-		profile, err := profileOf(file, sections)
+		profile, err := profileOf(file, budget, sections)
 		if err != nil {
 			return model.Data{}, err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/counters"
+	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
 
@@ -38,7 +39,7 @@ func coverage(sections []*section) (all map[place]float64, counted map[eventAt]f
 	return all, counted
 }
 
-func profileOf(file string, sections []*section) (*model.Profile, error) {
+func profileOf(file string, budget *input.Budget, sections []*section) (*model.Profile, error) {
 	all, counted := coverage(sections)
 	fidelities := map[string]model.Fidelity{}
 	for at, seconds := range counted {
@@ -46,7 +47,7 @@ func profileOf(file string, sections []*section) (*model.Profile, error) {
 			fidelities[at.event] = model.Sampled
 		}
 	}
-	tally := counters.NewTally()
+	tally := counters.NewTally(budget)
 	threads := threadNumbers{byColumn: map[string]model.Thread{}, inRank: map[int32]int32{}}
 	for _, s := range sections {
 		timer := tally.Flat(tally.Region(model.Region{Name: s.region}))

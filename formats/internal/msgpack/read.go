@@ -38,7 +38,7 @@ func open(ctx context.Context, from *input.File, _ reader.Options) (*tabular.She
 	}
 	defer content.Close()
 	f := &file{File: from}
-	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{from}, Decimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Budget: input.NewBudget(from), Decimal: '.'}
 	if sheet.Header, err = f.readHeader(content); err != nil {
 		return nil, err
 	}

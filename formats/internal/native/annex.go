@@ -53,9 +53,8 @@ func (c *Content) setAnnex(t *model.Trial) error {
 }
 
 // DecodeAnnex reads the annex of a file of some kind. It is yet to get the file's rows, and to be checked.
-// hold may refuse the memory that it takes.
-func DecodeAnnex(file string, frames []byte, kind Kind, hold func(bytes int64) error) (*Annex, error) {
-	c, a := coder{reading: true, file: file, frames: frames, hold: hold}, &Annex{}
+func DecodeAnnex(file string, frames []byte, kind Kind, budget *input.Budget) (*Annex, error) {
+	c, a := coder{reading: true, file: file, frames: frames, budget: budget}, &Annex{}
 	if kind == KindTimeline {
 		a.Timeline = &model.Timeline{}
 	}

@@ -23,10 +23,9 @@ type coder struct {
 	bytes           []byte // written, or not yet read
 	items           int64  // in the lists so far
 
-	// hold is told how much memory the values that are read will take, and may refuse it.
-	hold    func(bytes int64) error
+	// Reading spends the budget of a file, and keeps the reason if that or a limit refuses it.
 	file    string
-	held    int64
+	budget  *input.Budget
 	refusal error
 
 	isFramed bool
@@ -39,8 +38,7 @@ func (c *coder) fail() { c.failed, c.bytes, c.frames = true, nil, nil }
 // spend counts memory that reading is about to take, and reports whether it may.
 func (c *coder) spend(bytes int64) bool {
 	if c.reading && !c.failed {
-		c.held += bytes
-		if c.refusal = c.hold(c.held); c.refusal != nil {
+		if c.refusal = c.budget.Spend(bytes); c.refusal != nil {
 			c.fail()
 		}
 	}

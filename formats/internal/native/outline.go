@@ -36,13 +36,13 @@ func outlineOf(file string, p *model.Profile) (*Outline, error) {
 }
 
 // Unpack returns the profile without its timers' values, and what each timer is to get. It is yet to be checked.
-// hold may refuse the memory that it takes.
-func (o *Outline) Unpack(file string, hold func(bytes int64) error) (*model.Profile, []Extent, error) {
+func (o *Outline) Unpack(file string, budget *input.Budget) (*model.Profile, []Extent, error) {
 	unpacked, err := Zstd.Unpack(nil, o.Block, o.Unpacked)
 	if err != nil {
 		return nil, nil, err
 	}
-	c := coder{reading: true, file: file, bytes: unpacked, hold: hold, held: 2 * int64(len(unpacked))}
+	c := coder{reading: true, file: file, bytes: unpacked, budget: budget}
+	c.spend(2 * int64(len(unpacked)))
 	p := &model.Profile{RoundedSizes: o.RoundedSizes}
 	var extents []Extent
 	if c.outline(p, &extents); c.failed || len(c.bytes) > 0 || len(extents) != len(p.Timers) {

@@ -50,7 +50,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	if len(files) == 1 && (files[0].Named || trial.Name == "." || trial.Name == "") {
 		trial.Name = files[0].Name
 	}
-	tally, seen := counters.NewTally(), map[int32]bool{}
+	tally, seen := counters.NewTally(input.NewBudget(files...)), map[int32]bool{}
 	for _, f := range files {
 		rank, _ := rankOf(f)
 		if seen[rank] {

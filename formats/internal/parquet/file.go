@@ -51,7 +51,7 @@ func open(ctx context.Context, from *input.File, _ reader.Options) (*tabular.She
 	if err != nil {
 		return nil, err
 	}
-	sheet := &tabular.Sheet{Name: f.Name, Files: []*input.File{from}, Decimal: '.'}
+	sheet := &tabular.Sheet{Name: f.Name, Budget: input.NewBudget(from), Decimal: '.'}
 	for _, pair := range meta.KeyValues {
 		if pair.Key == headerKey {
 			encoded, err := base64.StdEncoding.DecodeString(pair.Value)

@@ -150,7 +150,7 @@ func (r *run) split() []*run {
 func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
 	var p parser
 	p.start()
-	file := files[0].Name
+	file, budget := files[0].Name, input.NewBudget(files[0])
 	if err := counters.EachLine(ctx, files[0], p.take); err != nil {
 		return model.Data{}, err
 	}
@@ -160,7 +160,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 			if len(r.totals)+len(r.intervals) == 0 && (!r.isHeaded || !r.isClosed()) {
 				continue
 			}
-			trial, caveats, err := r.trial(file)
+			trial, caveats, err := r.trial(file, budget)
 			if err != nil {
 				return model.Data{}, err
 			}

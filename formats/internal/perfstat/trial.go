@@ -109,7 +109,7 @@ func distinct(all []count) []count {
 	return kept
 }
 
-func (r *run) trial(file string) (trial *model.Trial, caveats []string, err error) {
+func (r *run) trial(file string, budget *input.Budget) (trial *model.Trial, caveats []string, err error) {
 	all := r.totals
 	if len(r.intervals) > 0 {
 		all = r.intervals // any totals only sum them up
@@ -126,7 +126,7 @@ func (r *run) trial(file string) (trial *model.Trial, caveats []string, err erro
 	}
 
 	trial = &model.Trial{Name: file, Format: name, Meta: r.meta}
-	tally := counters.NewTally()
+	tally := counters.NewTally(budget)
 	region, thread := tally.Region(model.Region{Name: counters.WholeRun}), tally.Thread(model.Thread{})
 	whole := tally.Flat(region)
 	elapsed, hasElapsed := r.elapsed(events)

@@ -16,7 +16,12 @@ import (
 	"github.com/perfloom/perfloom/formats/internal/scan"
 )
 
-const name = "pprof"
+const (
+	name     = "pprof"
+	maxTypes = 1000
+	// frameCost is what a frame counts against the file's budget. Inlining multiplies frames, and each takes time.
+	frameCost = 32
+)
 
 // Format reads pprof profiles.
 var Format = reader.Format{Name: name, Detect: detect, Read: read}
@@ -37,6 +42,9 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 	}
 	if err != nil {
 		return nil, input.Damaged(f.Name, "", "it is not a whole pprof profile: "+input.Quote(err.Error()))
+	}
+	if len(p.SampleType) > maxTypes {
+		return nil, input.TooLarge(f.Name, "", "it has over "+input.Count(maxTypes, "sample type"), "")
 	}
 	if slices.ContainsFunc(p.Sample, func(s *profile.Sample) bool { return s.DiffBaseSample() }) {
 		return nil, &model.InputError{
@@ -132,7 +140,11 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	for _, s := range p.Sample {
 		stack = stack[:0]
 		for _, location := range s.Location {
-			stack = append(stack, names.regions(location)...)
+			regions := names.regions(location)
+			if err := r.Spend(frameCost * int64(len(regions))); err != nil {
+				return model.Data{}, err
+			}
+			stack = append(stack, regions...)
 		}
 		if len(stack) == 0 {
 			stack = append(stack, r.Region(model.Region{Name: profilefile.Unknown}))

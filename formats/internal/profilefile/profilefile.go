@@ -23,15 +23,16 @@ type Reading struct {
 	// Growth is the limit within which Lines reads.
 	Growth input.Growth
 
-	file  string
-	line  int64
-	notes input.Notes
-	other []model.Warning
+	file    string
+	line    int64
+	notes   input.Notes
+	other   []model.Warning
+	refusal error
 }
 
-// Start begins the profile in a file.
-func Start(f *input.File) *Reading {
-	return &Reading{ProfileBuilder: model.NewProfileBuilder(), Meta: model.Metadata{}, file: f.Name}
+// Start begins the profile in one file or more.
+func Start(files ...*input.File) *Reading {
+	return &Reading{ProfileBuilder: input.NewBudget(files...).NewProfile(), Meta: model.Metadata{}, file: files[0].Name}
 }
 
 var unknownLine = input.Anomaly{Noun: "line", Text: "skipped {} of an unknown form"}
@@ -54,11 +55,18 @@ func (r *Reading) Lines(ctx context.Context, f *input.File, parse func(line []by
 		default:
 			r.Note(unknownLine, line)
 		}
-		if err := r.Check(f.Name); err != nil {
+		if err := cmp.Or(r.refusal, r.Check(f.Name)); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(lines.Err(), ctx.Err())
+}
+
+// Reserve counts memory that a parser takes beside the profile. If that is too much, Lines stops after the line.
+func (r *Reading) Reserve(bytes int64) {
+	if bytes > 0 {
+		r.refusal = r.Spend(bytes)
+	}
 }
 
 // Note counts an anomaly at the current line.

@@ -1,10 +1,14 @@
 package tabular
 
+// maxBlockText ends a block of long cells early, so that limits are checked in time.
+const maxBlockText = 4 << 20
+
 // A Collector turns the rows of a text format into blocks.
 type Collector struct {
 	requests []Request
 	visit    func(*Block) error
 	block    Block
+	text     int // bytes of the block's cells
 }
 
 // NewCollector collects the requested columns of rows whose positions are line numbers.
@@ -18,7 +22,7 @@ func NewCollector(requests []Request, visit func(*Block) error) *Collector {
 func (c *Collector) capacity() int { return BlockRows / (1 + len(c.requests)/64) }
 
 func (c *Collector) reset() {
-	c.block.Len, c.block.Positions = 0, c.block.Positions[:0]
+	c.text, c.block.Len, c.block.Positions = 0, 0, c.block.Positions[:0]
 	for i := range c.block.Vectors {
 		c.block.Vectors[i].Reset(c.capacity())
 	}
@@ -31,6 +35,7 @@ func (c *Collector) Add(line int64, cells [][]byte) error {
 		request, v := &c.requests[i], &c.block.Vectors[i]
 		state := Missing
 		if request.Column < len(cells) && len(cells[request.Column]) > 0 {
+			c.text += len(cells[request.Column])
 			v.Values[row], state = request.Parse(cells[request.Column])
 		}
 		if state != Present {
@@ -38,7 +43,7 @@ func (c *Collector) Add(line int64, cells [][]byte) error {
 		}
 	}
 	c.block.Positions = append(c.block.Positions, line)
-	if c.block.Len++; c.block.Len < c.capacity() {
+	if c.block.Len++; c.block.Len < c.capacity() && c.text < maxBlockText {
 		return nil
 	}
 	return c.Flush()

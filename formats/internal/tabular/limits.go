@@ -18,6 +18,9 @@ var (
 // Past either of these, a table of unknown length is measured before more of it is held.
 const unmeasuredCells, unmeasuredTextBytes = 1 << 22, 64 << 20
 
+// longCell is the length from which a block of cells could itself be too much.
+const longCell = 1 << 10
+
 // About what things take in memory, at the peak of reading them.
 const (
 	bytesPerNumber   = 16
@@ -44,20 +47,7 @@ func (s *Sheet) checkSize(rows, textBytes int64) error {
 			bytes += rows * bytesPerNumber
 		}
 	}
-	return s.hold(bytes)
-}
-
-// hold fails if the sheet's files are too small to be trusted with that much memory.
-func (s *Sheet) hold(bytes int64) error {
-	const step = 1 << 20 // so that thousands of files are not asked for each block
-	if bytes/step <= s.held.Load()/step {
-		return nil
-	}
-	if err := input.Hold(s.Files, bytes); err != nil {
-		return err
-	}
-	s.held.Store(bytes)
-	return nil
+	return s.Budget.Allow(bytes)
 }
 
 // measure makes a pass that keeps nothing, so that a table past the limits is refused before it fills the memory.
@@ -88,5 +78,5 @@ func (r *rows) checkCounts(rows int64) error {
 	if rows > maxCells/columns {
 		return input.TooLargeHere(r.sheet.Name, "the page counts have over "+input.Count(maxCells/columns, "row"), "")
 	}
-	return r.sheet.hold(rows * columns * bytesPerNumber)
+	return r.sheet.Budget.Allow(rows * columns * bytesPerNumber)
 }

@@ -50,7 +50,7 @@ func (s *Sheet) readProfile(ctx context.Context) (*model.Profile, error) {
 }
 
 func newProfileFiller(s *Sheet) (*profileFiller, error) {
-	p, extents, err := s.Header.Profile.Unpack(s.Name, s.hold)
+	p, extents, err := s.Header.Profile.Unpack(s.Name, s.Budget)
 	if err != nil {
 		return nil, input.AsDamage(err, s.Name, "header", "in the profile, ")
 	}
@@ -67,7 +67,7 @@ func newProfileFiller(s *Sheet) (*profileFiller, error) {
 		return nil, input.TooLargeHere(s.Name, "the profile has over "+input.Count(limit, "value"), "")
 	}
 	const bytesPerColumn = 2 * 24 // of exclusive and inclusive values, even if they are empty
-	if err := cmp.Or(s.checkRows(cells*metrics), s.hold(cells*(metrics+1)*bytesPerNumber+int64(len(extents))*metrics*bytesPerColumn)); err != nil {
+	if err := cmp.Or(s.checkRows(cells*metrics), s.Budget.Spend(cells*(metrics+1)*bytesPerNumber+int64(len(extents))*metrics*bytesPerColumn)); err != nil {
 		return nil, err
 	}
 	f := &profileFiller{file: s.Name, profile: p, extents: extents, threads: map[[2]uint64]int32{}, metrics: map[string]uint64{}}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 
 	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/native"
@@ -19,7 +18,7 @@ const BlockRows = 2048
 // A Sheet is a table that has not been read yet.
 type Sheet struct {
 	Name, Format string
-	Files        []*input.File // those whose rows these are
+	Budget       *input.Budget // of the files whose rows these are
 	Columns      []Column
 	Parts        []Part
 	Nested       []string       // columns that are left out because they hold lists or records
@@ -30,8 +29,6 @@ type Sheet struct {
 	// Decimal is the decimal mark of numbers in text, or 0 if the values must show it.
 	// LikelyDecimal is then assumed if none does; if that is 0 too, the sheet is ambiguous.
 	Decimal, LikelyDecimal byte
-
-	held atomic.Int64 // the most bytes that its files were found to allow
 }
 
 // A Column is a name and a way of storing values.
@@ -136,7 +133,8 @@ func (b *Block) position(row int) int64 {
 
 // Append adds the rows of a sheet with the same columns.
 func (s *Sheet) Append(other *Sheet) {
-	s.Files, s.Parts = append(s.Files, other.Files...), append(s.Parts, other.Parts...)
+	s.Parts = append(s.Parts, other.Parts...)
+	s.Budget.Join(other.Budget)
 }
 
 // AddConstant adds a column with one value, as a partition's folder name does. A column of that name that exists stays.

@@ -126,8 +126,8 @@ func (l *loader) read(ctx context.Context) error {
 		requests[i].Column = i
 		if c.Type == Text || c.Type == Untyped || c.Type == Wide {
 			requests[i].Parse = func(cell []byte) (uint64, State) {
-				if textBytes += int64(len(cell)) + 1; textBytes > maxTextBytes {
-					return 0, Missing
+				if textBytes += int64(len(cell)) + 1; len(cell) > longCell && l.sheet.checkSize(0, textBytes) != nil {
+					return 0, Missing // the block is refused below
 				}
 				return l.columns[i].keep(cell)
 			}

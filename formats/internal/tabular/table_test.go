@@ -18,7 +18,7 @@ func zeros(blocks int) *loader {
 		}
 		return err
 	}
-	return &loader{sheet: &Sheet{Columns: []Column{{Name: "x", Type: Int}}, Parts: []Part{{Rows: -1, Scan: scan}}}, columns: make([]rawColumn, 1)}
+	return &loader{sheet: &Sheet{Budget: input.NewBudget(), Columns: []Column{{Name: "x", Type: Int}}, Parts: []Part{{Rows: -1, Scan: scan}}}, columns: make([]rawColumn, 1)}
 }
 
 func TestATablePastTheLimitIsRefusedBeforeItIsHeld(t *testing.T) {

@@ -27,7 +27,7 @@ func (s *Sheet) applyHeader(ctx context.Context, trial *model.Trial) error {
 	if err != nil {
 		return err
 	}
-	a, err := native.DecodeAnnex(s.Name, frames, s.Header.Kind, s.hold)
+	a, err := native.DecodeAnnex(s.Name, frames, s.Header.Kind, s.Budget)
 	if err != nil {
 		return input.AsDamage(err, s.Name, "annex", "")
 	}
@@ -66,7 +66,7 @@ func (s *Sheet) scanRuns(ctx context.Context, columns []Column, runs []native.Ro
 		}
 		promised += int64(run.Rows)
 	}
-	if err := cmp.Or(s.checkRows(promised), s.hold(s.held.Load()+promised*bytesPerSpan)); err != nil {
+	if err := cmp.Or(s.checkRows(promised), s.Budget.Spend(promised*bytesPerSpan)); err != nil {
 		return err
 	}
 	requests, err := s.requestsFor(columns)

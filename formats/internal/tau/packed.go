@@ -32,7 +32,7 @@ const (
 )
 
 func readPacked(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
-	r := newRun(files[0].Name)
+	r := newRun(files[0].Name, files)
 	err := r.readEach(files, func(f *input.File) error {
 		content, err := f.Open(ctx)
 		if err != nil {

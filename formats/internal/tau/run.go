@@ -66,9 +66,9 @@ type eventRow struct {
 	count, high, low, mean, sumSquares float64
 }
 
-func newRun(name string) *run {
+func newRun(name string, files []*input.File) *run {
 	return &run{
-		name: name, builder: model.NewProfileBuilder(), meta: model.Metadata{},
+		name: name, builder: input.NewBudget(files...).NewProfile(), meta: model.Metadata{},
 		ranks: map[int32]bool{}, byName: map[string]*timer{}, byEvent: map[string]*event{},
 	}
 }

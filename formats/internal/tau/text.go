@@ -37,7 +37,7 @@ type textReader struct {
 }
 
 func readText(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
-	r := textReader{newRun(trialName(files[0])), map[string]*timer{}, map[string]*event{}, map[slot]bool{}}
+	r := textReader{newRun(trialName(files[0]), files), map[string]*timer{}, map[string]*event{}, map[slot]bool{}}
 	if err := r.readEach(files, func(f *input.File) error { return r.readFile(ctx, f) }); err != nil {
 		return model.Data{}, err
 	}

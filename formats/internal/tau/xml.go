@@ -29,7 +29,7 @@ var XML = reader.Format{
 }
 
 func readXML(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
-	r, read := newRun(trialName(files[0])), map[[3]int32]bool{}
+	r, read := newRun(trialName(files[0]), files), map[[3]int32]bool{}
 	err := r.readEach(files, func(f *input.File) error {
 		content, err := f.Open(ctx)
 		if err != nil {
