@@ -2,24 +2,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { after, before, test } from "node:test";
-import { launch, serve, writeScratch } from "./harness.mjs";
+import { test } from "node:test";
+import { serveAndLaunch, writeScratch } from "./harness.mjs";
 import { plantedTrace, Workbench } from "./workbench.mjs";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const run = writeScratch("run.folded", "main 1\nmain;solve 2\nmain;solve;dot 8\nmain;setup;dot 4\nmain;setup;read 5\n");
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 async function auditor(t) {
   const bench = await Workbench.visit(t, browser, server.url);
@@ -95,6 +85,9 @@ test("axe-core finds nothing serious in any view or dialog, in either theme", as
   );
   await page.waitForSelector(".input-links");
   await auditViews("two inputs");
+  await page.click(".more-views summary");
+  await audit("more views");
+  await page.keyboard.press("Escape");
   await auditDialog("warning");
   await auditDialog("Share");
   await page.keyboard.press("?");
@@ -214,6 +207,7 @@ test("terms explain themselves by hover, focus and touch, and presentation mode 
   const bench = await Workbench.visit(t, browser, `${server.url}#sample=late-rank-before`);
   const { page } = bench;
   await bench.ready();
+  assert.match((await bench.findings())[0], /rank 2 makes others wait/, "a sample's question is answered first");
   const term = await page.waitForSelector("abbr");
   const meaning = await term.evaluate(({ dataset }) => dataset.meaning);
   for (const how of ["hover", "focus", "tap"]) {

@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, extname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import puppeteer from "puppeteer-core";
 
@@ -133,4 +134,13 @@ export function launch(name = "chromium") {
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
   return puppeteer.launch({ ...common, args });
+}
+
+/** A server and a browser for all the tests of a file. */
+export async function serveAndLaunch() {
+  const server = await serve();
+  after(server.stop);
+  const browser = await launch();
+  after(() => browser.close());
+  return { server, browser };
 }

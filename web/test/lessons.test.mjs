@@ -106,7 +106,7 @@ async function finish(bench, name, answers, first = 1) {
 
 test("every lesson can be finished with the server stopped, and rejects wrong answers", async (t) => {
   const server = await serve();
-  const bench = await Workbench.visit(t, browser, server.url);
+  const bench = await Workbench.visit(t, browser, server.url, { offline: true });
   await bench.page.waitForSelector('.offline[data-ready="true"]');
   await server.stop();
   await bench.page.reload();
@@ -132,6 +132,8 @@ test("a step's link opens in the single file, and its check does not follow the 
   const bench = await Workbench.visit(t, browser, `${pathToFileURL(file)}#lesson=task-mapping&step=2&v=1`);
   await atStep(bench, 2);
   assert.equal((await bench.table("entities"))[0].task, "react");
+  const widthOf = (selector) => bench.page.$eval(selector, ({ offsetWidth }) => offsetWidth);
+  assert.equal(await widthOf("[data-evidence]"), await widthOf(".analysis"), "the evidence has all the room there is");
   await bench.page.evaluate(() => {
     location.hash = location.hash.replace("all.ranks=1", "all.ranks=0");
   });

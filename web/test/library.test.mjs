@@ -4,22 +4,12 @@ import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { launch, perfloom, scratch, serve, writeScratch } from "./harness.mjs";
+import { perfloom, scratch, serve, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 const runs = [10, 20, 30].map((cost) => writeScratch(`run${cost}.folded`, `main;setup 1\nmain;solve${cost} ${cost}\n`));
@@ -58,8 +48,8 @@ test("trials are added once, survive a reload, and are filtered, tagged, exporte
   await add(bench, fields);
   await told(bench, "Added 3 trials");
   await add(bench, fields);
+  await bench.click("Library", ".top button"); // which does not end the adding
   await told(bench, "Already in the library");
-  await bench.click("Show the library");
   await bench.page.reload();
   const ids = await listed(bench, 3);
   await bench.waitForText(".group", `ice / ${HOSTILE}`);
@@ -192,9 +182,14 @@ test("among hundreds of inputs, the picker finds one and it is analysed", async 
   const bench = await Workbench.visit(t, browser, server.url);
   await bench.drop(join(scratch, "many"));
   await bench.waitForText(".input-name", "10 more");
+  await bench.waitForText(".coverage", "The other");
+  assert.match(await bench.text(".coverage"), /^From 24 inputs.* The other 18\d are analysed when you pick them/);
   await bench.page.type(".input-search", "many/209/");
   const option = await bench.waitForText("option", "many/209/");
   await bench.page.select(".input-name", await option.evaluate(({ value }) => value));
-  await bench.click("Summary", ".tabs a"); // its turn comes before that of the inputs still waiting
+  await bench.click("Summary", ".tabs a");
   await bench.waitForText("main", "210 accesses");
+  await bench.click("Findings", ".tabs a");
+  await bench.click("Analyse them all");
+  await bench.waitForText(".page-title", "From every input");
 });

@@ -2,22 +2,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { cliTable, launch, root, serve, writeScratch } from "./harness.mjs";
+import { cliTable, root, serve, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 function faultLine(program) {
   const lines = readFileSync(join(root, "samples/programs", program, "before.c"), "utf8").split("\n");
@@ -72,7 +62,7 @@ test("the address map zooms, and travels in a link", async (t) => {
   await bench.openTab("accessmap");
   const picture = (from) => from.page.$eval(".canvas-view canvas", (canvas) => canvas.toDataURL());
   const whole = await picture(bench);
-  await bench.click("Zoom in", ".canvas-view button");
+  await bench.page.keyboard.press("w"); // on its own tab, the map needs no focus
   await bench.page.waitForFunction(() => location.hash.includes("accessmap."));
   await bench.ready();
   assert.notEqual(await picture(bench), whole);

@@ -1,21 +1,11 @@
 // Tables of runs in the page: roles, what-if sliders, further inputs, the metrics file and the samples.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { cliTable, launch, perfloom, root, serve, writeScratch } from "./harness.mjs";
+import { test } from "node:test";
+import { cliTable, perfloom, root, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 /** Power is 20 W, 30 W per instruction in a cycle, and 4,000 W per miss in a cycle. No name says that `drawn` is power. */
 function plantedRuns(count, first = 0) {

@@ -31,7 +31,7 @@ for (const name of BROWSERS) {
     test("after one visit it analyses and exports with the server stopped", async (t) => {
       const server = await serve();
       t.after(server.stop);
-      const bench = await Workbench.visit(t, browser, server.url);
+      const bench = await Workbench.visit(t, browser, server.url, { offline: true });
       await kept(bench);
       await server.stop();
       await bench.page.reload();
@@ -53,7 +53,7 @@ for (const name of BROWSERS) {
       host.held = new Promise((resolve) => {
         release = resolve;
       });
-      const bench = await Workbench.visit(t, browser, host.url);
+      const bench = await Workbench.visit(t, browser, host.url, { offline: true });
       await bench.pick(planted);
       await bench.waitForText(".activity", "Opening planted.csv");
       release();

@@ -1,21 +1,11 @@
 // The history sample in the page: splitting, comparing at a change, trying a ruleset, and sharing all that.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { cliTable, launch, root, serve, writeScratch } from "./harness.mjs";
+import { test } from "node:test";
+import { cliTable, root, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 const SAMPLE = join(root, "samples/histories/synthetic-history.tar.gz");
 const RULES = "regions: remesh\nrelative: 20%\n";
@@ -40,6 +30,9 @@ test("the panorama splits, compares and tries a ruleset as the command does, als
   assert.deepEqual((await marked(bench, "series")).slice(0, 3), ["(total)", "solve_pressure", "advect"]);
   await page.hover('[data-change="2"] .arrow');
   assert.match(await bench.text(".run-tip"), /^[0-9a-f]{7} 2026-03-2[78]/);
+
+  const picture = await bench.downloaded(() => bench.click("PNG"));
+  assert.equal(picture.content.readUInt32BE(16), 2 * (await page.$eval(".panorama", ({ offsetWidth }) => offsetWidth)));
 
   // The new compiler explains the change in advect.
   assert.ok(await page.$('[data-series="advect"] .change'));

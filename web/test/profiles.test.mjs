@@ -3,25 +3,25 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { cliTable, corpus, launch, needsCorpus, scratch, serve, writeScratch } from "./harness.mjs";
+import { test } from "node:test";
+import { cliTable, corpus, needsCorpus, scratch, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 const HOSTILE = "</script><img src=x onerror=alert(1)>";
 const stacks = (advect) => `main 1\nmain;Ice::advect ${advect}\nmain;Ice::advect;MPI_Send 8\nmain;${HOSTILE} 16\n`;
 const column = (rows, key, value) => Object.fromEntries(rows.map((row) => [row[key], row[value]]));
+
+const paints = ({ page }, selector, colour) =>
+  page.$eval(
+    selector,
+    (canvas, [red, green, blue]) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.some((value, i) => i % 4 === 0 && value === red && data[i + 1] === green && data[i + 2] === blue);
+    },
+    colour.match(/\d+/g).map(Number),
+  );
 
 test("a TAU folder, a zip of it and a .cubex give the command's numbers", needsCorpus, async (t) => {
   const tau = join(corpus, "profiles/tau/message-size-4");
@@ -68,25 +68,51 @@ test("rules apply as they are typed, hold in other views, and save as the comman
 
   await bench.openTab("profile");
   assert.deepEqual(column(await bench.table("flat"), "name", "exclusive"), entities);
+  const colour = await bench.page.$eval(
+    '[data-table="flat"] tr:last-child .swatch',
+    ({ style }) => style.backgroundColor,
+  );
+  assert.ok(await paints(bench, ".flame canvas", colour), `no frame is ${colour}`);
+  await bench.openTab("map");
+  assert.ok(await paints(bench, ".picture canvas", colour), `no bar is ${colour}`);
+  await bench.openTab("profile");
   await bench.page.click('.crumb [aria-label^="Remove: Mapped"]');
   await bench.waitForText('[data-table="flat"]', "MPI_Send");
 });
 
-test("the flame graph zooms and searches, also in a link, and names stay text", async (t) => {
+test("the flame graph zooms and searches, its steps travel in a link, and names stay text", async (t) => {
   const bench = await Workbench.visit(t, browser, server.url);
+  const { page } = bench;
   await bench.drop(writeScratch("run.folded", stacks(2)));
   await bench.ready("run.folded");
-  await bench.share();
+  await bench.openTab("check");
+  await bench.waitForText(".notice", "needs more to go on");
+  assert.equal(await page.$('.tabs > [data-status="failed"]'), null);
+  await bench.openTab("profile");
+
+  // The third row has the hostile name over 16 of the 27 samples, and then Ice::advect over 10.
+  const advect = async () => {
+    const { x, y, width } = await (await page.$(".flame canvas")).boundingBox();
+    return [x + (width * 21) / 27, y + 50];
+  };
+  await page.mouse.move(...(await advect()));
+  assert.match(await bench.text(".canvas-tip"), /Ice::advect10 with its callees, 37% of the total2 without/);
+  await page.mouse.click(...(await advect()), { button: "right" });
+  await bench.click("Fold it", ".menu button");
+  await bench.waitForText(".reshaping", "Folded: Ice::advect");
+  await page.mouse.click(...(await advect()), { count: 2 }); // MPI_Send is there now, from 16 to 24
+  await page.waitForFunction(() => /flame.at=0.592\d+_0.888\d+&flame.frame=/.test(location.hash));
+
+  await bench.share({}, ["names"]);
+  assert.doesNotMatch(await bench.link("Put it in the link"), /advect|flame\./);
+  await page.keyboard.press("Escape");
+  await bench.share({}, ["names"]);
   const other = await Workbench.visit(t, browser, await bench.link("Put it in the link"));
-  await other.ready();
-  await other.openTab("profile");
+  await other.waitForText(".reshaping", "Folded: Ice::advect");
+  await other.waitForText(".frame-details", "MPI_Send 8 ");
   await other.page.type("#find", "onerror");
-  await other.waitForText(".flame .hint", "1 matching, 59.3%");
-  await other.click("Next match");
+  await other.waitForText(".flame .hint", "1 of 1 matching, 59.3%");
   await other.waitForText(".frame-details", HOSTILE);
-  await other.page.focus(".flame canvas");
-  await other.page.keyboard.press("Enter");
-  await other.waitForText(".flame button:enabled", "Show everything");
   assert.equal(await other.page.$("main img"), null);
 });
 

@@ -30,7 +30,7 @@ describe("a release", () => {
   after(() => browser?.close());
 
   async function withSample(t, url) {
-    const bench = await Workbench.visit(t, browser, url);
+    const bench = await Workbench.visit(t, browser, url, { offline: true });
     assert.match(await bench.text(".offline"), /v0\.0\.1/);
     await bench.page.click("[data-sample]");
     await bench.ready(".parquet");

@@ -1,8 +1,8 @@
 // The timeline view. In the fixture, rank 0 runs main for 200 µs, and writes from 150 to 160 and from 170 to 172.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { launch, root, serve, writeScratch } from "./harness.mjs";
+import { test } from "node:test";
+import { root, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
 const CANVAS = ".timeline-frame canvas";
@@ -10,17 +10,7 @@ const GUTTER = 150;
 /** From the top of the canvas to the middle of rank 0's second level. */
 const CALLS_Y = 51;
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 async function openTimeline(t, path = join(root, "formats/testdata/timelines/otf2/two-ranks"), name = "two-ranks") {
   const bench = await Workbench.visit(t, browser, server.url);
@@ -97,6 +87,7 @@ test("an OTF2 folder zooms, finds and selects, and the other views follow", asyn
   await (await bench.page.$("#find")).type("mpi_wait");
   await bench.waitForText(".timeline [role=status]", "1 of 4");
   await bench.waitForText('[data-details="span"]', "late sender: 15 µs for Rank 0");
+  await bench.page.waitForFunction(() => location.hash.includes("tracks.span=1_"));
   await keyboard.press("Enter");
   await bench.waitForText(".timeline [role=status]", "2 of 4");
   for (const _ of "mpi_wait") await keyboard.press("Backspace");
@@ -129,8 +120,8 @@ test("a mapping recolours it, a wait leads to it, and a shared link still zooms"
 
   await bench.share();
   const other = await Workbench.visit(t, browser, await bench.link("Put it in the link"));
-  await other.openTab("tracks");
   await other.waitForText(".timeline", "This is a summary");
+  await showing(other, 4.25, 20.75);
   await other.click("Show everything");
   await showing(other, 0, 200);
   await other.page.keyboard.press("w");

@@ -52,7 +52,7 @@ async function hover({ page }) {
       tips += await page.evaluate(async () => {
         await new Promise(requestAnimationFrame);
         if (document.images.length > 0) throw new Error("a name became markup");
-        return [...document.querySelectorAll(".chart-tip, .map-tip, .run-tip")].map((tip) => tip.textContent).join();
+        return [...document.querySelectorAll(".chart-tip, .canvas-tip, .run-tip")].map((tip) => tip.textContent).join();
       });
     }
   }

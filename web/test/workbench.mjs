@@ -7,14 +7,18 @@ export class Workbench {
   errors = [];
   requests = [];
 
-  /** Opens the URL with storage of its own. When the test ends, any script error or broken policy fails it. */
-  static async visit(t, browser, url) {
+  /**
+   * Opens the URL with storage of its own. When the test ends, any script error or broken policy fails it.
+   * Only with `offline` does the page get a service worker, which would fetch and store the whole site each time.
+   */
+  static async visit(t, browser, url, { offline = false } = {}) {
     const context = await browser.createBrowserContext();
     const bench = new Workbench(await context.newPage());
     t.after(async () => {
       await context.close();
       assert.deepEqual(bench.errors, []);
     });
+    if (!offline) await bench.page.evaluateOnNewDocument(() => delete Navigator.prototype.serviceWorker);
     await bench.goto(url);
     return bench;
   }
@@ -93,7 +97,10 @@ export class Workbench {
   }
 
   async openTab(id) {
-    await (await this.page.waitForSelector(`[data-tab="${id}"]`)).click();
+    const link = await this.page.waitForSelector(`[data-tab="${id}"]`);
+    if (await link.evaluate((link) => link.matches("details:not([open]) *")))
+      await this.page.click(".more-views summary");
+    await link.click();
     await this.page.waitForSelector(`[data-tab="${id}"][aria-current]`);
     await this.ready();
   }

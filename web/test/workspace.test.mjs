@@ -2,21 +2,11 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
-import { after, before, test } from "node:test";
-import { cliTable, launch, perfloom, root, scratch, serve, writeScratch } from "./harness.mjs";
+import { test } from "node:test";
+import { cliTable, perfloom, root, scratch, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
-let server;
-let browser;
-
-before(async () => {
-  server = await serve();
-  browser = await launch();
-});
-after(async () => {
-  await browser?.close();
-  await server.stop();
-});
+const { server, browser } = await serveAndLaunch();
 
 const FILES = [
   "samples/traces/false-sharing-before.parquet",
@@ -37,7 +27,6 @@ const listed = (bench) =>
 async function goTo(bench, input, view) {
   await bench.click(input, ".input-links a");
   await bench.waitForText(".input-links [aria-current]", input);
-  await bench.ready(); // the breadcrumbs may grow and push the tabs down
   await bench.openTab(view);
 }
 
@@ -67,10 +56,13 @@ test("four kinds of input make one workspace", async (t) => {
 
   await t.test("a selection carries to where it makes sense, and steps back", async () => {
     await goTo(bench, TIMELINE, "profile");
+    const tabsPlace = () => page.$eval(".tabs", ({ offsetTop, offsetHeight }) => [offsetTop, offsetHeight]);
+    const unselected = await tabsPlace();
     for (const option of ["all.to=2", "all.ranks=3"]) {
       await page.evaluate((option) => location.assign(`${location.hash}&${option}`), option);
       await bench.waitForText("aside code", `--${option.slice(4).replace("=", " ")}`);
     }
+    assert.deepEqual(await tabsPlace(), unselected);
     await bench.openTab("timeline");
     await bench.waitForText("aside code", "--ranks 3 --to 2");
 

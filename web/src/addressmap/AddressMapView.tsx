@@ -1,23 +1,32 @@
 // The address × time map. With the data open, a zoom asks the core for that window afresh; in a shared
 // report it magnifies the cells that came with it.
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { AddressMap } from "../bridge/view";
+import { type Controls, MOVES, MoveButtons, useKeys } from "../canvas/keys";
+import { sidewaysPixels } from "../canvas/range";
+import { type Pixel, Tip } from "../canvas/Tip";
+import { useDrawing } from "../canvas/useDrawing";
 import { usePalette } from "../charts/usePalette";
 import { formatValue } from "../report/units";
 import type { Result } from "../state/document";
-import { setOptions } from "../state/route";
+import { type Route, setOptions } from "../state/route";
 import { drawMap, MARGIN, type Viewport, whole } from "./draw";
 import { boxed, centre, liveLimits, type Point, panned, windowOptions, within, zoomed } from "./zoom";
 
 const SETTLE_MS = 250;
 const LEAST_DRAG = 5;
 
-interface Pointer extends Point {
-  x: number;
-  y: number;
-}
+const BINDINGS = {
+  ...MOVES,
+  panLeft: { title: "Earlier", keys: ["A", "ArrowLeft"] },
+  panRight: { title: "Later", keys: ["D", "ArrowRight"] },
+  up: { title: "Lower addresses", keys: ["ArrowUp"] },
+  down: { title: "Higher addresses", keys: ["ArrowDown"] },
+};
 
-export function AddressMapView({ map, result }: { map: AddressMap; result: Result }) {
+type Pointer = Point & Pixel;
+
+export function AddressMapView({ map, result, route }: { map: AddressMap; result: Result; route: Route }) {
   const { analysis, options } = result.section;
   const live = result.analysis !== undefined;
   const part = { from: Number(options.from ?? 0), to: Number(options.to ?? 1) };
@@ -28,15 +37,7 @@ export function AddressMapView({ map, result }: { map: AddressMap; result: Resul
   const viewport = moved?.map === map ? moved.viewport : whole(map);
   const palette = usePalette();
 
-  useLayoutEffect(() => {
-    const element = canvas.current;
-    if (!element) return;
-    const draw = () => drawMap(element, { map, viewport, part, palette });
-    draw();
-    const resizing = new ResizeObserver(draw);
-    resizing.observe(element);
-    return () => resizing.disconnect();
-  }, [map, moved, palette]);
+  useDrawing(canvas, (element) => drawMap(element, { map, viewport, part, palette }), [map, moved, palette]);
 
   useEffect(() => {
     if (!live || moved?.map !== map) return;
@@ -53,22 +54,20 @@ export function AddressMapView({ map, result }: { map: AddressMap; result: Resul
     setMoved(undefined);
     if (live) setOptions(analysis, { from: "", to: "", addresses: "" });
   };
-  const actions: [label: string, keys: string[], run: () => void][] = [
-    ["Zoom in", ["w", "+"], () => move(zoomed(viewport, 0.5, centre(viewport)))],
-    ["Zoom out", ["s", "-"], () => move(zoomed(viewport, 2, centre(viewport)))],
-    ["Earlier", ["a"], () => move(panned(viewport, -0.25, 0))],
-    ["Later", ["d"], () => move(panned(viewport, 0.25, 0))],
-    ["Show everything", ["0"], showAll],
-  ];
-  const onKeyDown = (event: KeyboardEvent) => {
-    const down = { ArrowUp: -0.25, ArrowDown: 0.25 }[event.key];
-    const run = down
-      ? () => move(panned(viewport, 0, down))
-      : actions.find(([, keys]) => keys.includes(event.key.toLowerCase()))?.[2];
-    if (!run || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    run();
+  const controls: Controls<keyof typeof BINDINGS> = {
+    title: "Address map",
+    bindings: BINDINGS,
+    actions: {
+      zoomIn: () => move(zoomed(viewport, 0.5, centre(viewport))),
+      zoomOut: () => move(zoomed(viewport, 2, centre(viewport))),
+      panLeft: () => move(panned(viewport, -0.25, 0)),
+      panRight: () => move(panned(viewport, 0.25, 0)),
+      up: () => move(panned(viewport, 0, -0.25)),
+      down: () => move(panned(viewport, 0, 0.25)),
+      showAll,
+    },
   };
+  useKeys(controls, canvas, route.view === analysis);
 
   const locate = ({ offsetX: x, offsetY: y }: MouseEvent): Pointer => {
     const { clientWidth = 1, clientHeight = 1 } = canvas.current ?? {};
@@ -89,36 +88,26 @@ export function AddressMapView({ map, result }: { map: AddressMap; result: Resul
     setAnchor(undefined);
   };
   const onWheel = (event: WheelEvent) => {
-    if (!event.ctrlKey && !event.metaKey) return;
+    const sideways = sidewaysPixels(event);
+    if (event.ctrlKey || event.metaKey) move(zoomed(viewport, event.deltaY < 0 ? 0.8 : 1.25, locate(event)));
+    else if (sideways) move(panned(viewport, sideways / (canvas.current?.clientWidth ?? 1), 0));
+    else return;
     event.preventDefault();
-    move(zoomed(viewport, event.deltaY < 0 ? 0.8 : 1.25, locate(event)));
   };
 
   return (
     <div class="canvas-view">
       <div class="buttons">
-        {actions.map(([label, [key], run]) => (
-          <button
-            key={label}
-            type="button"
-            class="small"
-            title={`Key: ${key?.toUpperCase()}`}
-            onClick={run}
-            onKeyDown={onKeyDown}
-          >
-            {label}
-          </button>
-        ))}
+        <MoveButtons controls={controls} />
         <span class="muted hint">
           Drag a box, or Ctrl+scroll, to zoom.{!live && " This report holds one summary, so cells only grow."}
         </span>
       </div>
-      <div class="map-frame">
+      <div class="canvas-stage map-frame">
         <canvas
           ref={canvas}
           tabIndex={0}
           aria-label="Map of address against time. W and S zoom, A, D and the arrows pan, and 0 shows everything. The Table button shows its numbers."
-          onKeyDown={onKeyDown}
           onWheel={onWheel}
           onDblClick={(event) => move(zoomed(viewport, 0.25, locate(event)))}
           onPointerDown={(event) => {
@@ -130,7 +119,7 @@ export function AddressMapView({ map, result }: { map: AddressMap; result: Resul
           onPointerLeave={() => setPointer(undefined)}
         />
         {anchor && pointer && <div class="map-box" style={boxStyle(anchor, pointer)} />}
-        {!anchor && pointer && <Tip map={map} at={pointer} />}
+        {!anchor && pointer && <CellTip map={map} at={pointer} width={canvas.current?.clientWidth ?? 0} />}
       </div>
     </div>
   );
@@ -141,14 +130,13 @@ function boxStyle(a: Pointer, b: Pointer) {
   return { left: px(Math.min(a.x, b.x)), top: px(Math.min(a.y, b.y)), width: px(a.x - b.x), height: px(a.y - b.y) };
 }
 
-function Tip({ map, at }: { map: AddressMap; at: Pointer }) {
+function CellTip({ map, at, width }: { map: AddressMap; at: Pointer; width: number }) {
   const row = map.rows[Math.floor(at.row)];
   const cell = map.cells.find(([x, y]) => x === Math.floor(at.column) && y === Math.floor(at.row));
   if (!row) return null;
   const [, , thread = 0, own = 0, matched = 0, accesses = 0] = cell ?? [];
-  const side = at.x > 2 * MARGIN.left + MARGIN.right ? "translate(calc(-100% - 12px), 12px)" : "translate(12px, 12px)";
   return (
-    <div class="chart-tip map-tip" style={{ left: `${at.x}px`, top: `${at.y}px`, transform: side }}>
+    <Tip at={at} width={width}>
       <strong>{row.object || "Unnamed data"}</strong>
       <div class="mono">
         {row.first} – {row.last}
@@ -159,6 +147,6 @@ function Tip({ map, at }: { map: AddressMap; at: Pointer }) {
           : "No accesses"}
       </div>
       {matched > 0 && <div>{formatValue(matched, "count")} in the pattern</div>}
-    </div>
+    </Tip>
   );
 }

@@ -3,6 +3,7 @@ import { AddressMapView } from "../addressmap/AddressMapView";
 import type { Chart } from "../bridge/view";
 import { FlameView } from "../flame/FlameView";
 import { PanoramaView } from "../panorama/PanoramaView";
+import { snapshotHistory } from "../panorama/snapshot";
 import { DataGrid } from "../report/DataGrid";
 import { Sentence } from "../report/Sentence";
 import { downloadTable } from "../report/TableCard";
@@ -11,17 +12,18 @@ import type { Result } from "../state/document";
 import type { Route } from "../state/route";
 import { TimelineView } from "../timeline/TimelineView";
 import { Picture, snapshot } from "./Picture";
+import { usePalette } from "./usePalette";
 
 export function ChartCard({ result, chart, route }: { result: Result; chart: Chart; route: Route }) {
   const [asTable, setAsTable] = useState(false);
   const card = useRef<HTMLElement>(null);
   const table = result.section.tables.find(({ name }) => name === chart.table);
-  const savesTable = asTable || chart.history; // it has no canvas to save
-  const saveImage = () =>
-    card.current &&
-    snapshot(card.current)?.toBlob(
-      (image) => image && download(`${result.section.analysis}-${chart.name}.png`, image, "image/png"),
-    );
+  const { surface } = usePalette();
+  const saveImage = async () => {
+    const history = card.current?.querySelector(".panorama");
+    const picture = history ? await snapshotHistory(history, surface) : card.current && snapshot(card.current);
+    picture?.toBlob((image) => image && download(`${result.section.analysis}-${chart.name}.png`, image, "image/png"));
+  };
 
   return (
     <section ref={card} class="card chart-card" data-name={chart.name} data-kind={chart.kind} tabIndex={-1}>
@@ -36,14 +38,14 @@ export function ChartCard({ result, chart, route }: { result: Result; chart: Cha
         <button
           type="button"
           class="small export"
-          onClick={() => (savesTable && table ? downloadTable(result, table) : saveImage())}
+          onClick={() => (asTable && table ? downloadTable(result, table) : saveImage())}
         >
-          {savesTable ? "CSV" : "PNG"}
+          {asTable ? "CSV" : "PNG"}
         </button>
       </header>
       {asTable && table && <DataGrid result={result} table={table} find={route.find} />}
-      {!asTable && chart.map && <AddressMapView map={chart.map} result={result} />}
-      {!asTable && chart.flame && <FlameView flame={chart.flame} route={route} />}
+      {!asTable && chart.map && <AddressMapView map={chart.map} result={result} route={route} />}
+      {!asTable && chart.flame && <FlameView flame={chart.flame} result={result} route={route} />}
       {!asTable && chart.timeline && (
         <TimelineView key={result.section.subject} timeline={chart.timeline} result={result} route={route} />
       )}

@@ -53,8 +53,7 @@ export function Picture({ chart, table }: { chart: Chart; table?: Table }) {
       : chart.options && styledOptions(chart, chart.options, palette);
     if (!box || !options) return;
     const drawn = init(box);
-    const color = regionColours(chart, table);
-    drawn.setOption(color ? { ...options, color } : options);
+    drawn.setOption({ ...options, ...regionColours(chart, table) });
     if (onPaper) {
       const canvas = flatten(drawn);
       dispose(drawn);

@@ -9,9 +9,9 @@ import { axis, baseStyle, legendStyle, type Point, SYMBOLS, tooltip } from "./pa
 const CROWD = 150;
 const MAX_LEGEND_ENTRIES = 16;
 
-function numericAxis({ title, unit, log, min, max }: PlotAxis, palette: Palette, fromZero: boolean) {
+function numericAxis({ title, unit, log, min, max }: PlotAxis, palette: Palette, style: object) {
   const format = (value: number) => formatValue(value, unit, true);
-  if (!log) return axis({ name: title }, palette, format, { type: "value", scale: !fromZero });
+  if (!log) return axis({ name: title }, palette, format, { type: "value", ...style });
   const logBase = unit !== "seconds" && max / min <= 2 ** 14 ? 2 : 10;
   // Whole powers of ten would leave a narrow range in a corner.
   const bounds = logBase === 10 && max / min < 1000 ? roundBounds(min, max) : undefined;
@@ -109,6 +109,7 @@ export function plotOptions(plot: Plot, palette: Palette): EChartsCoreOption {
   const { color: colours, legend } = legendStyle(names, palette);
   const show = legend.show && names.length <= MAX_LEGEND_ENTRIES;
   const isCurve = plot.series.some(({ line }) => line);
+  const isCounted = plot.series.every(({ dots = [] }) => dots.length > 0 && dots.every(([x]) => Number.isInteger(x)));
   const layers = plot.series.flatMap((series, index) => {
     const color = colours[index] ?? palette.text;
     const count = series.dots?.length ?? 0;
@@ -128,8 +129,8 @@ export function plotOptions(plot: Plot, palette: Palette): EChartsCoreOption {
     ...base,
     legend: { ...legend, show, data: names, itemWidth: 10 },
     grid: { left: 8, right: 20, top: (show ? 42 : 20) * palette.scale, bottom: 8, outerBoundsMode: "same" },
-    xAxis: numericAxis(plot.x, palette, false),
-    yAxis: numericAxis(plot.y, palette, isCurve),
+    xAxis: numericAxis(plot.x, palette, { scale: true, minInterval: isCounted ? 1 : 0 }),
+    yAxis: numericAxis(plot.y, palette, { scale: !isCurve }),
     tooltip: { ...base.tooltip, formatter: (point: Point) => describe(plot, point) },
     series: [...layers, ...guides(plot, palette)],
   };

@@ -1,9 +1,9 @@
 // Dresses the core's chart options: colours, formatters and spacing.
 import type { EChartsCoreOption } from "echarts/core";
 import type { Chart, ChartOptions, Table, TreeNode } from "../bridge/view";
+import { colourOf, namesRegions } from "../canvas/colours";
 import { withoutMarks } from "../report/Sentence";
 import { formatValue } from "../report/units";
-import { colourOf } from "../timeline/colours";
 import type { Palette } from "./palette";
 import { axis, type Base, baseStyle, label, legendStyle, lettering, type Point, SYMBOLS, tooltip } from "./parts";
 
@@ -12,6 +12,14 @@ function hasRoomForFigures(groups: number, series: number, sideways: boolean): b
   if (sideways) return series <= 2 && groups * series <= 20;
   return series === 1 ? groups <= 8 : groups * series <= 4;
 }
+
+/** Stripes that tell series apart without their colours. */
+const hatching = (index: number, { surface }: Palette) => ({
+  color: surface,
+  dashArrayX: [1, 0],
+  dashArrayY: [1, 3 + 2 * Math.floor(index / 4)],
+  rotation: (index * Math.PI) / 4,
+});
 
 function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base: Base): EChartsCoreOption {
   const [categories = {}, values = {}] = [options.xAxis?.[0], options.yAxis?.[0]];
@@ -34,13 +42,16 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
   const room = labelled && isNegative ? { boundaryGap: ["15%", 0] } : {};
   const valueAxis = axis(values, palette, (value: number) => format(value, true), room);
   const seriesNames = options.series.map(({ name }) => name ?? "");
+  const { color, legend } = legendStyle(seriesNames, palette);
+  const show = legend.show || chart.kind === "stacked-bar"; // even one part of a stack needs its name
   return {
     ...base,
-    ...legendStyle(seriesNames, palette),
+    color,
+    legend: { ...legend, show },
     grid: {
       left: 8,
       right: (labelled && sideways ? 56 : 16) * palette.scale,
-      top: (options.legend.show ? 42 : 20) * palette.scale,
+      top: (show ? 42 : 20) * palette.scale,
       bottom: 8,
       outerBoundsMode: "same",
     },
@@ -58,6 +69,7 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
     },
     series: options.series.map((series, index) => ({
       ...series,
+      ...(palette.isStark && chart.kind !== "line" && index > 0 && { itemStyle: { decal: hatching(index, palette) } }),
       barMaxWidth: 44,
       barGap: "8%",
       symbol: SYMBOLS[index % SYMBOLS.length],
@@ -166,14 +178,18 @@ export function styledOptions(chart: Chart, options: ChartOptions, palette: Pale
   return seriesStyle(chart, options, palette, base);
 }
 
-/** The parts of a stack that the data names are regions or entities, and keep the colours that the timeline gives them. */
-export function regionColours({ kind, options }: Chart, table?: Table): string[] | undefined {
-  if (kind !== "stacked-bar" || !options || !table) return undefined;
+/** Regions and entities keep the colours that the timeline gives them: as the parts of a stack, or as lone bars. */
+export function regionColours({ kind, options }: Chart, table?: Table): EChartsCoreOption {
+  if (!options || !table) return {};
+  if (kind === "bar" && options.series.length === 1 && table.columns.some(namesRegions)) {
+    const color = options.xAxis?.[0]?.data?.map((name) => colourOf(withoutMarks(name)));
+    return { color, colorBy: "data" };
+  }
   const names = options.series.map(({ name = "" }) => withoutMarks(name));
   const isFromData = table.columns.some(
     ({ unit }, column) => unit === "name" && table.cells.some((row) => names.includes(row[column] ?? "")),
   );
-  return isFromData ? names.map(colourOf) : undefined;
+  return kind === "stacked-bar" && isFromData ? { color: names.map(colourOf) } : {};
 }
 
 /** In pixels. */

@@ -5,7 +5,7 @@ import { theme } from "../shell/theme";
 import { Store, useStore } from "../state/store";
 import { PALETTES, type Palette } from "./palette";
 
-const moreContrast = matchMedia("(prefers-contrast: more)");
+const moreContrast = matchMedia("(prefers-contrast: more), (forced-colors: active)");
 const wantsContrast = new Store(moreContrast.matches);
 moreContrast.addEventListener("change", () => {
   wantsContrast.value = moreContrast.matches;
@@ -18,6 +18,11 @@ export function usePalette(): Palette {
   return useMemo(() => {
     if (onPaper) return PALETTES.light;
     const usual = PALETTES[chosen];
-    return { ...usual, scale: isLarge ? PRESENTATION_SCALE : 1, muted: isLarge || isStark ? usual.text : usual.muted };
+    return {
+      ...usual,
+      isStark,
+      scale: isLarge ? PRESENTATION_SCALE : 1,
+      muted: isLarge || isStark ? usual.text : usual.muted,
+    };
   }, [onPaper, chosen, isLarge, isStark]);
 }

@@ -1,118 +1,125 @@
 // A flame graph, root on top. It is whole in the page, so it zooms and searches the same in a shared report.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Flame } from "../bridge/view";
-import { usePalette } from "../charts/usePalette";
+import { buttonsOf, type Controls, MoveButtons, useKeys } from "../canvas/keys";
+import { panned, type Range, useRange, zoomed } from "../canvas/range";
+import { useKept } from "../canvas/useKept";
+import { callersOf } from "../report/cellLinks";
 import { formatValue, shorten } from "../report/units";
-import { Menu } from "../shell/Menu";
-import { type Route, setOptions } from "../state/route";
-import { drawFlame, ROW } from "./draw";
-import { type Frame, frameAt, layOut, neighbour, search } from "./layout";
+import { CopyButton } from "../shell/Copy";
+import type { Result } from "../state/document";
+import { hrefTo, type Route, setOptions } from "../state/route";
+import { BINDINGS } from "./keys";
+import { type Frame, layOut, ownCost, search, sibling } from "./layout";
 import { parseSteps, RESHAPINGS, reshaped, type Step } from "./reshape";
+import { Stage } from "./Stage";
 
-const MOST_ROWS = 26;
-/** How many callers stay in sight above the frame that is zoomed to. */
-const CONTEXT_ROWS = 6;
+/** Ranges are shares of the root's cost. */
+const WHOLE: Range = { from: 0, to: 1 };
+/** A frame that is gone to is widened if it has less of the range on show than this. */
+const THINNEST = 0.005;
 
-export function FlameView({ flame, route: { find, options } }: { flame: Flame; route: Route }) {
-  const written = options["flame.steps"] ?? "";
+export function FlameView({ flame, result, route }: { flame: Flame; result: Result; route: Route }) {
+  const written = route.options["flame.steps"] ?? "";
   const steps = useMemo(() => parseSteps(written), [written]);
-  const setSteps = (next: Step[]) => setOptions("flame", { steps: next.length > 0 ? JSON.stringify(next) : "" });
+  const setSteps = (next: Step[]) => {
+    show(WHOLE);
+    setOptions("flame", { steps: next.length > 0 ? JSON.stringify(next) : "", at: "", frame: "" });
+  };
   const frames = useMemo(() => layOut(reshaped(flame, steps)), [flame, steps]);
-  const [menu, setMenu] = useState<{ name: string; x: number; y: number }>();
-  const matches = useMemo(() => search(frames, find), [frames, find]);
   const [root] = frames;
-  const [chosen, setChosen] = useState<{ root: Frame; zoom: Frame; selected?: Frame }>();
-  const [hovered, setHovered] = useState<Frame>();
-  const { zoom, selected } = chosen?.root === root ? chosen : { zoom: root, selected: undefined };
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const palette = usePalette();
-  const rowHeight = ROW * palette.scale;
+  const find = route.find.trim();
+  const matches = useMemo(() => search(frames, find), [frames, find]);
 
-  const depth = useMemo(() => frames.reduce((deepest, frame) => Math.max(deepest, frame.depth), 0) + 1, [frames]);
-  const rows = Math.min(depth, MOST_ROWS);
-  const top = Math.max(
-    0,
-    Math.min(depth - rows, Math.max(zoom.depth - CONTEXT_ROWS, (selected?.depth ?? 0) - rows + 2)),
+  const isOnShow = route.view === result.section.analysis;
+  const [range, show] = useRange(route, "flame", WHOLE, isOnShow);
+  const stage = useRef<HTMLDivElement>(null);
+  const [chosen, setChosen] = useState<{ root: Frame; frame?: Frame; hasMenu?: boolean }>();
+  const { frame: selected, hasMenu = false } = chosen?.root === root ? chosen : {};
+  const select = (frame?: Frame, hasMenu = false) => setChosen({ root, frame, hasMenu });
+
+  const rangeOf = ({ start, cost }: Frame): Range => ({ from: start / root.cost, to: (start + cost) / root.cost });
+  const fit = (frame?: Frame) => frame && frame.cost > 0 && show(rangeOf(frame));
+  const goTo = (frame?: Frame, mayZoom = true) => {
+    if (!frame) return;
+    select(frame);
+    if (frame.cost === 0) return;
+    const own = rangeOf(frame);
+    show((now) => {
+      const width = now.to - now.from;
+      if (mayZoom && own.to - own.from < width * THINNEST) return zoomed(own, 8);
+      return own.to > now.from && own.from < now.to ? now : { from: own.from, to: own.from + width };
+    });
+  };
+  const walk = (step: (frame: Frame) => Frame | undefined) => () => goTo(selected ? step(selected) : root);
+  const zoom = (factor: number) =>
+    show((now) => {
+      const middle = selected && (selected.start + selected.cost / 2) / root.cost;
+      return zoomed(now, factor, middle && middle > now.from && middle < now.to ? middle : undefined);
+    });
+  const match = selected ? matches.frames.indexOf(selected) : -1;
+
+  // A zoom means nothing in the graph of another input or metric.
+  const zoomedIn = useRef(flame);
+  useLayoutEffect(() => {
+    if (zoomedIn.current !== flame) show(WHOLE);
+    zoomedIn.current = flame;
+  }, [flame]);
+  useLayoutEffect(() => goTo(matches.frames[0], false), [matches]);
+  const position = selected ? String(frames.indexOf(selected)) : "";
+  useKept(route, ["flame", "frame"], isOnShow ? position : undefined, (address) =>
+    select(frames[Number.parseInt(address, 10)]),
   );
 
-  useLayoutEffect(() => {
-    const element = canvas.current;
-    if (!element) return;
-    const found = find.trim() ? new Set(matches.frames) : undefined;
-    const draw = () =>
-      drawFlame(element, { frames, zoom, selected, found, top, palette, differential: flame.differential });
-    draw();
-    const resizing = new ResizeObserver(draw);
-    resizing.observe(element);
-    return () => resizing.disconnect();
-  }, [frames, matches, zoom, selected, palette]);
+  const controls: Controls<keyof typeof BINDINGS> = {
+    title: "Flame graph",
+    bindings: BINDINGS,
+    actions: {
+      zoomIn: () => zoom(1 / 1.5),
+      zoomOut: () => zoom(1.5),
+      panLeft: () => show((now) => panned(now, -0.15)),
+      panRight: () => show((now) => panned(now, 0.15)),
+      showAll: () => show(WHOLE),
+      fit: () => fit(selected),
+      previous: walk((frame) => sibling(frame, -1)),
+      next: walk((frame) => sibling(frame, 1)),
+      up: walk(({ parent }) => parent),
+      down: walk(({ children }) => children[0]),
+      reshape: () => select(selected, Boolean(selected?.parent)),
+      undo: () => steps.length > 0 && setSteps(steps.slice(0, -1)),
+      deselect: () => select(),
+      previousMatch: () => goTo(matches.frames.at(Math.max(0, match) - 1)),
+      nextMatch: () => goTo(matches.frames[(match + 1) % matches.frames.length]),
+    },
+  };
+  useKeys(controls, stage, isOnShow);
+  const button = buttonsOf(controls);
 
-  const zoomTo = (frame?: Frame) => frame && frame.cost > 0 && setChosen({ root, zoom: frame, selected: frame });
-  const select = (frame?: Frame) => {
-    const inSight = frame && frame.start < zoom.start + zoom.cost && frame.start + frame.cost > zoom.start;
-    if (frame) setChosen({ root, zoom: inSight ? zoom : (frame.parent ?? root), selected: frame });
-  };
-  const under = ({ offsetX, offsetY }: MouseEvent) =>
-    frameAt(
-      root,
-      zoom.start + (zoom.cost * offsetX) / (canvas.current?.clientWidth ?? 1),
-      top + Math.floor(offsetY / rowHeight),
-    );
-  const matchNumber = selected ? matches.frames.indexOf(selected) + 1 : 0;
-  const offerMenu = (frame?: Frame, at?: number) => {
-    const { offsetLeft = 0, offsetTop = 0, clientWidth = 0 } = canvas.current ?? {};
-    if (!frame?.parent) return;
-    const x = at ?? Math.max(0, (frame.start - zoom.start) / zoom.cost) * clientWidth;
-    select(frame);
-    setMenu({ name: frame.name, x: offsetLeft + x, y: offsetTop + (frame.depth - top + 1) * rowHeight });
-  };
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (["ContextMenu", "m"].includes(event.key) || (event.key === "F10" && event.shiftKey)) offerMenu(selected);
-    else if (event.key === "u" && steps.length > 0) setSteps(steps.slice(0, -1));
-    else if (event.key.startsWith("Arrow")) select(selected ? neighbour(selected, event.key) : root);
-    else if (["Enter", "f", "w"].includes(event.key)) zoomTo(selected);
-    else if (event.key === "s") zoomTo(zoom.parent);
-    else if (event.key === "0") zoomTo(root);
-    else return;
-    event.preventDefault();
-  };
-  const share = (cost: number) => formatValue(cost / root.cost, "fraction");
-  const whole = steps.length > 0 ? "what is left" : "the total";
-  const described = hovered ?? selected;
+  const share = (cost: number) =>
+    `${formatValue(cost / (root.cost || 1), "fraction")} of ${steps.length > 0 ? "what is left" : "the total"}`;
+  const amount = (cost: number) => formatValue(cost, flame.unit);
+  const describe = (frame: Frame) => [
+    `${amount(frame.cost)} with its callees, ${share(frame.cost)}`,
+    flame.differential
+      ? `${frame.change < 0 ? "down" : "up"} ${amount(Math.abs(frame.change))}`
+      : `${amount(ownCost(frame))} without the frames below`,
+  ];
+  const menuOf = ({ name }: Frame) => [
+    { title: "Focus on this function", run: () => setSteps([...steps, ["focus", name]]) },
+    { title: "Fold it into its callers", run: () => setSteps([...steps, ["fold", name]]) },
+    { title: "Drop it and what it calls", run: () => setSteps([...steps, ["drop", name]]) },
+  ];
 
   return (
     <div class="canvas-view flame">
       <div class="buttons">
-        <button type="button" class="small" disabled={zoom === root} title="Key: S" onClick={() => zoomTo(zoom.parent)}>
-          Zoom out
-        </button>
-        <button type="button" class="small" disabled={zoom === root} title="Key: 0" onClick={() => zoomTo(root)}>
-          Show everything
-        </button>
-        <button
-          type="button"
-          class="small"
-          disabled={!selected?.parent}
-          title="Key: M"
-          onClick={() => offerMenu(selected)}
-        >
-          Focus, fold or drop…
-        </button>
-        {matches.frames.length > 0 && (
-          <button
-            type="button"
-            class="small"
-            onClick={() => select(matches.frames[matchNumber % matches.frames.length])}
-          >
-            Next match
-          </button>
-        )}
+        <MoveButtons controls={controls} />
         <span class="muted hint" role="status">
-          {find.trim()
-            ? `${matchNumber ? `${matchNumber} of ` : ""}${matches.frames.length} matching, ${share(matches.cost)} of ${whole}`
-            : `Click a frame to zoom, or right-click it for more.${depth > rows ? ` It is ${depth} frames deep: zoom or use the arrows to go down.` : ""}`}
+          {find
+            ? `${match < 0 ? "" : `${match + 1} of `}${matches.frames.length} matching, ${share(matches.cost)}`
+            : "Double-click or Ctrl+scroll to zoom; drag to pan; right-click for more."}
         </span>
+        {matches.frames.length > 0 && [button("‹", "previousMatch"), button("›", "nextMatch")]}
       </div>
       {steps.length > 0 && (
         <div class="buttons reshaping">
@@ -121,48 +128,34 @@ export function FlameView({ flame, route: { find, options } }: { flame: Flame; r
               {RESHAPINGS[how]}: <code>{shorten(name, 40)}</code>
             </span>
           ))}
-          <button type="button" class="small" title="Key: U" onClick={() => setSteps(steps.slice(0, -1))}>
-            Undo
-          </button>
+          {button("Undo", "undo")}
           <span class="muted hint">{root.cost > 0 ? "The tables still count everything." : "Nothing is left."}</span>
         </div>
       )}
-      <canvas
-        ref={canvas}
-        tabIndex={0}
-        style={{ height: `${rows * rowHeight}px` }}
-        aria-label="Flame graph. The arrows walk it, Enter zooms in, S zooms out, 0 shows everything, and M offers to focus, fold or drop. The Table button shows its numbers."
-        onKeyDown={onKeyDown}
-        onClick={(event) => zoomTo(under(event))}
-        onContextMenu={(event) => {
-          event.preventDefault();
-          offerMenu(under(event), event.offsetX);
-        }}
-        onPointerMove={(event) => setHovered(under(event))}
-        onPointerLeave={() => setHovered(undefined)}
+      <Stage
+        scene={{ frames, range, selected, found: find ? matches.frames : undefined, differential: flame.differential }}
+        stage={stage}
+        menu={hasMenu && selected ? menuOf(selected) : undefined}
+        show={show}
+        describe={describe}
+        onSelect={select}
+        onFit={fit}
       />
-      {menu && (
-        <Menu
-          {...menu}
-          title={menu.name}
-          items={[
-            { title: "Focus on this function", run: () => setSteps([...steps, ["focus", menu.name]]) },
-            { title: "Fold it into its callers", run: () => setSteps([...steps, ["fold", menu.name]]) },
-            { title: "Drop it and what it calls", run: () => setSteps([...steps, ["drop", menu.name]]) },
-          ]}
-          onClose={() => setMenu(undefined)}
-        />
-      )}
-      <p class="frame-details" aria-live="polite">
-        {described && (
+      <div class="frame-details buttons" aria-live="polite">
+        {selected && (
           <>
-            <strong>{described.name}</strong> {formatValue(described.cost, flame.unit)} with its callees,{" "}
-            {share(described.cost)} of {whole}
-            {flame.differential &&
-              `; ${described.change < 0 ? "down" : "up"} ${formatValue(Math.abs(described.change), flame.unit)}`}
+            <p>
+              <strong>{selected.name}</strong> {describe(selected).join("; ")}
+            </p>
+            {selected.parent && result.analysis?.name === "profile" && (
+              <a href={hrefTo(callersOf(selected.name))}>Callers and callees</a>
+            )}
+            {button("Fit", "fit")}
+            {button("Focus, fold or drop…", "reshape", { disabled: !selected.parent })}
+            <CopyButton text={selected.name} label="Copy name" />
           </>
         )}
-      </p>
+      </div>
     </div>
   );
 }

@@ -1,6 +1,7 @@
+import { colourOf } from "../canvas/colours";
+import type { Range } from "../canvas/range";
 import type { Palette } from "../charts/palette";
 import { shorten } from "../report/units";
-import { colourOf } from "../timeline/colours";
 import type { Frame } from "./layout";
 
 export const ROW = 21;
@@ -8,14 +9,15 @@ const LETTER = 6.8;
 const INK = "#14202a";
 
 export interface Scene {
-  frames: Frame[];
-  /** The frame that fills the width. */
-  zoom: Frame;
+  /** The root comes first. */
+  frames: [Frame, ...Frame[]];
+  /** The shares of the root that fill the width. */
+  range: Range;
   selected?: Frame;
   /** If there is a search, the frames that it found. */
-  found?: Set<Frame>;
+  found?: Frame[];
   differential: boolean;
-  /** The first depth on show. */
+  /** The depth at the upper edge. */
   top: number;
   palette: Palette;
 }
@@ -29,7 +31,7 @@ function colour({ name, cost, change, parent }: Frame, differential: boolean): s
 
 export function drawFlame(
   canvas: HTMLCanvasElement,
-  { frames, zoom, selected, found, differential, top, palette }: Scene,
+  { frames, range, selected, found, differential, top, palette }: Scene,
 ): void {
   const pen = canvas.getContext("2d");
   const [width, height] = [canvas.clientWidth / palette.scale, canvas.clientHeight / palette.scale];
@@ -41,24 +43,34 @@ export function drawFlame(
     fillStyle: palette.surface,
     font: "12px system-ui, sans-serif",
     textBaseline: "middle",
-    strokeStyle: palette.text,
-    lineWidth: 2,
   });
   pen.fillRect(0, 0, width, height);
-  const x = (position: number) => Math.min(width, Math.max(0, ((position - zoom.start) / zoom.cost) * width));
+  const whole = frames[0].cost || 1;
+  const x = (position: number) =>
+    Math.min(width, Math.max(0, ((position / whole - range.from) / (range.to - range.from)) * width));
+  const lit = found && new Set(found);
 
   for (const frame of frames) {
     const [left, right, y] = [x(frame.start), x(frame.start + frame.cost), (frame.depth - top) * ROW];
-    if (right <= left || y < 0 || y >= height) continue;
+    if (right - left < 1e-6 || y <= -ROW || y >= height) continue;
     const size = right - left > 3 ? right - left - 1 : Math.max(0.5, right - left); // thin frames blend, and never vanish
-    pen.globalAlpha = found && !found.has(frame) ? 0.3 : 1;
+    const isLit = lit?.has(frame) ?? true;
+    pen.globalAlpha = isLit ? 1 : 0.2;
     pen.fillStyle = colour(frame, differential);
     pen.fillRect(left, y, size, ROW - 1);
-    if (frame === selected) pen.strokeRect(left + 1, y + 1, size - 2, ROW - 3);
+    pen.globalAlpha = 1;
+    if (frame.name === selected?.name) {
+      // Two tones stand out against any colour. The function's other calls are marked lightly.
+      const rings = frame === selected ? [palette.text, palette.text, palette.surface] : [palette.text];
+      for (const [inset, ring] of rings.entries()) {
+        pen.strokeStyle = ring;
+        pen.strokeRect(left + inset + 0.5, y + inset + 0.5, Math.max(0, size - 2 * inset - 1), ROW - 2 * inset - 2);
+      }
+    }
     const letters = Math.floor((size - 8) / LETTER);
     if (letters < 4) continue;
     const sign = differential && frame.change !== 0 ? (frame.change > 0 ? "▲ " : "▼ ") : "";
-    pen.fillStyle = INK;
+    pen.fillStyle = isLit ? INK : palette.muted;
     pen.fillText(shorten(sign + frame.name, letters), left + 4, y + ROW / 2, size - 8);
   }
 }

@@ -31,7 +31,8 @@ export function layOut({ frames }: Flame): [Frame, ...Frame[]] {
   return all;
 }
 
-export interface Matches {
+interface Matches {
+  /** The heaviest first. */
   frames: Frame[];
   /** Of the outermost ones, so that nothing counts twice. */
   cost: number;
@@ -50,6 +51,7 @@ export function search(frames: Frame[], query: string): Matches {
       within = frame.depth;
     }
   }
+  matches.frames.sort((a, b) => b.cost - a.cost);
   return matches;
 }
 
@@ -60,14 +62,14 @@ export function frameAt(root: Frame, position: number, depth: number): Frame | u
   return frame;
 }
 
-/** Where an arrow key leads. */
-export function neighbour(frame: Frame, key: string): Frame | undefined {
+/** The frame after it under the same caller, or with -1 the one before. */
+export function sibling(frame: Frame, step: 1 | -1): Frame | undefined {
   const siblings = frame.parent?.children ?? [];
-  const steps: Record<string, Frame | undefined> = {
-    ArrowUp: frame.parent,
-    ArrowDown: frame.children[0],
-    ArrowLeft: siblings[siblings.indexOf(frame) - 1],
-    ArrowRight: siblings[siblings.indexOf(frame) + 1],
-  };
-  return steps[key];
+  return siblings[siblings.indexOf(frame) + step];
+}
+
+/** What the frames below do not account for. Rounding would otherwise leave a speck where that is nothing. */
+export function ownCost({ cost, children }: Frame): number {
+  const own = children.reduce((left, child) => left - child.cost, cost);
+  return own > cost * 1e-9 ? own : 0;
 }

@@ -15,7 +15,8 @@ const newlinesIn = (text: string) => text.split("\n").length - 1;
 
 /** `hasData` says whether a file or folder came with the lesson. */
 export function parseLesson(path: string, file: string, hasData: (path: string) => boolean): Lesson {
-  const lines = file.replace(/\r\n?/g, "\n").split("\n");
+  // Many keyboards make a no-break space after a “#”, which would then start no step.
+  const lines = file.replaceAll("\u00a0", " ").split(/\r\n?|\n/);
   const opening = lines.findIndex((line) => line.trim());
   const closing = lines.findIndex((line, index) => index > opening && line.trim() === "---");
   if (lines[opening]?.trim() !== "---" || closing < 0)

@@ -2,7 +2,7 @@
 import { Core, type Reply, wasCancelled } from "../bridge/core";
 import type { Filing, Progress, ReadOptions, Source } from "../bridge/protocol";
 import { download } from "../shell/files";
-import { loading, type Notice, notice } from "../state/activity";
+import { libraryWork, type Notice, notice } from "../state/activity";
 import { toFailure } from "../state/document";
 import { libraryChanged } from "../state/open";
 import { navigate, route } from "../state/route";
@@ -15,23 +15,31 @@ export const showLibrary = () => navigate(LIBRARY);
 
 type Work = (core: Core, onProgress: (progress: Progress) => void) => Promise<Partial<Notice>>;
 
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** Changes take turns, so that a later one neither ends nor overtakes an earlier one. */
+function attempt(...work: Parameters<typeof runAndReport>): Promise<void> {
+  const turn = lastTurn.then(() => runAndReport(...work));
+  lastTurn = turn.catch(() => {});
+  return turn;
+}
+
 /** Runs work with a core of its own, and says how it went. */
-async function attempt(title: string, failure: () => string, work: Work, changes = true): Promise<void> {
-  loading.value?.cancel();
+async function runAndReport(title: string, failure: () => string, work: Work, changes = true): Promise<void> {
   const core = new Core();
   const activity = { title, cancel: () => core.stop() };
-  loading.value = activity;
+  libraryWork.value = activity;
   let outcome: Notice;
   try {
     const done = await work(core, (progress) => {
-      loading.value = { ...activity, progress };
+      libraryWork.value = { ...activity, progress };
     });
     outcome = { title, message: "", problem: "none", ...done };
   } catch (error) {
     outcome = { ...toFailure(error), title: failure(), ...(wasCancelled(error) && { problem: "none" }) };
   }
   core.stop();
-  if (loading.value?.cancel === activity.cancel) loading.value = undefined;
+  libraryWork.value = undefined;
   if (changes) await libraryChanged();
   notice.value = outcome;
 }

@@ -1,5 +1,6 @@
 // One small chart. Each kind of mark is a single path, so that long histories stay quick.
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { useWidth } from "../canvas/useWidth";
 import { formatValue, shorten } from "../report/units";
 import { extent, type Panel, type Point } from "./series";
 
@@ -27,15 +28,8 @@ interface Props {
 
 export function PanelView({ panel, splits, end, unit, wide, chosen, link }: Props) {
   const frame = useRef<HTMLElement>(null);
-  const [width, setWidth] = useState(300);
+  const width = useWidth(frame) || 300;
   const [hovered, setHovered] = useState<{ point: Point; split: string }>();
-  useLayoutEffect(() => {
-    const measure = () => setWidth(frame.current?.clientWidth || 300);
-    const observer = new ResizeObserver(measure);
-    if (frame.current) observer.observe(frame.current);
-    measure();
-    return () => observer.disconnect();
-  }, []);
 
   const height = wide ? 170 : 112;
   const all = useMemo(() => [...panel.lines.values()].flat().sort((a, b) => a.position - b.position), [panel]);
@@ -110,7 +104,10 @@ export function PanelView({ panel, splits, end, unit, wide, chosen, link }: Prop
           const steps = points.map((point, i) => (i ? `H${at(point, point.level).replace(" ", "V")}` : ""));
           return (
             <g key={split} class={splitClass(splits.indexOf(split))}>
-              <path class={points.length > width / 3 ? "runs dense" : "runs"} d={marks(points, "h0")} />
+              <path
+                class={`runs ${points.length > width / 3 ? "dense" : points.length < width / 20 ? "sparse" : ""}`}
+                d={marks(points, "h0")}
+              />
               {points[0] && <path class="level" d={`M${at(points[0], points[0].level)}${steps.join("")}`} />}
               <path class="suspect" d={marks(flagged("suspect"), "m-4 -4h8v8h-8z")} />
               <path class="regressed" d={marks(flagged("regressed"), "m-4 -4l8 8m0 -8l-8 8")} />

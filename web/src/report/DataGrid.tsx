@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
 import type { Column, Table, Value } from "../bridge/view";
+import { colourOf, namesRegions } from "../canvas/colours";
 import type { Result } from "../state/document";
 import { hrefTo } from "../state/route";
 import { type CellLink, cellLink } from "./cellLinks";
@@ -18,8 +19,10 @@ const ROLE_ROWS = 60;
 const NAME_WIDTH = 96;
 const SENTENCE_WIDTH = 1000;
 const MISSING = "–";
+const COSTS = ["exclusive", "inclusive"];
 
 const isText = ({ unit }: Column) => unit === "" || unit === "name";
+export const alignment = (column?: Column) => (column && !isText(column) ? "number" : "");
 /** "Exclusive" is a term only in a column of times. */
 const explanation = ({ title, unit, help }: Column) =>
   [meaningOf(unit === "seconds" ? `${title} time` : title), withoutMarks(help)].filter(Boolean).join(" ") || undefined;
@@ -29,6 +32,12 @@ export function matchingRows(table: Table, find: string): number[] {
   const query = find.trim().toLowerCase();
   return table.cells.flatMap((cells, row) => (cells.some((cell) => cell.toLowerCase().includes(query)) ? [row] : []));
 }
+
+/** As in a terminal, a column with nothing in it is left out. */
+const blankColumns = ({ columns, cells, total_rows }: Table) =>
+  columns.map(
+    (_, index) => total_rows > 0 && cells.length === total_rows && cells.every((row) => row[index] === MISSING),
+  );
 
 function compare(a: Value, b: Value, aText: string, bText: string): number {
   if (typeof a === "number" && typeof b === "number") return a - b;
@@ -61,6 +70,7 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
   const tree = useOutline(table, (wanted) => setLimit(Math.max(limit, wanted)));
   const outline = order || find.trim() || onPaper ? undefined : tree;
   const rows = outline?.rows ?? listed;
+  const isBlank = useMemo(() => blankColumns(table), [table]);
 
   // Clicks go: the useful direction, its reverse, and back to the core's order.
   const sortBy = (column: number, first: 1 | -1) => {
@@ -78,7 +88,8 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
                 <th
                   key={column.name}
                   scope="col"
-                  class={isText(column) ? "" : "number"}
+                  hidden={isBlank[index]}
+                  class={alignment(column)}
                   data-column={column.name}
                   aria-sort={order?.column !== index ? undefined : order.direction === 1 ? "ascending" : "descending"}
                 >
@@ -106,6 +117,8 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
                       key={column.name}
                       link={cellLink(result, table, row, index)}
                       column={column}
+                      hidden={isBlank[index]}
+                      hasColour={namesRegions(column) && table.columns.some(({ name }) => COSTS.includes(name))}
                       lead={column.name === "name" && outline?.twisty(row)}
                       text={table.cells[row]?.[index] ?? ""}
                       value={table.values[row]?.[index] ?? null}
@@ -142,17 +155,21 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
 
 interface CellProps {
   column: Column;
+  hidden?: boolean;
   text: string;
   value: Value;
   link?: CellLink;
+  /** It names a region, whose colour it shows. */
+  hasColour: boolean;
   lead?: ComponentChildren;
 }
 
-function Cell({ column, text, value, link, lead }: CellProps) {
+function Cell({ column, hidden, text, value, link, lead, hasColour }: CellProps) {
   const [whole, setWhole] = useState(false);
   if (!isText(column)) {
     return (
       <td
+        hidden={hidden}
         class={`number ${column.unit === "address" ? "mono" : ""}`}
         title={value === null ? undefined : String(value)}
       >
@@ -172,11 +189,13 @@ function Cell({ column, text, value, link, lead }: CellProps) {
   const content = column.unit === "name" ? shown : <Sentence text={shown} terms={!link} />;
   return (
     <td
+      hidden={hidden}
       class={text.length > 40 ? "long" : ""}
       title={shown === text ? undefined : text}
       onDblClick={() => setWhole(true)}
     >
       {lead}
+      {hasColour && text !== MISSING && <i class="swatch" style={{ background: colourOf(text) }} />}
       {link ? (
         <a href={hrefTo(link.change)} title={link.title}>
           {content}

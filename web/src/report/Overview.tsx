@@ -3,11 +3,11 @@ import { isDrawn } from "../bridge/view";
 import { ChartCard } from "../charts/ChartCard";
 import { sampleAt } from "../config";
 import { SampleNote } from "../shell/SampleNote";
-import type { OpenDocument, Tab } from "../state/document";
-import { entries, finished, listedInputs, unfinished } from "../state/ranking";
+import type { OpenDocument } from "../state/document";
+import { answerFirst, entries, finished, listedInputs, unfinished } from "../state/ranking";
 import { navigate, type Route } from "../state/route";
 import { FindingList } from "../workspace/FindingList";
-import { InputViews } from "../workspace/Inputs";
+import { Coverage, InputViews } from "../workspace/Inputs";
 import { ReportCommand } from "../workspace/ReportCommand";
 import { Provenance } from "./Provenance";
 import { Sentence } from "./Sentence";
@@ -18,8 +18,7 @@ const MAX_CHARTS = 3;
 
 export function Overview({ open, route }: { open: OpenDocument; route: Route }) {
   const done = finished(open, route);
-  const answers = ({ tab }: { tab: Tab }) => Number(tab.id === sampleAt(route.origin)?.answer);
-  const ranked = entries(open, done).sort((a, b) => answers(b) - answers(a));
+  const ranked = answerFirst(entries(open, done), sampleAt(route.origin)?.answer);
   const isSeveral = listedInputs(open, route).length > 1;
 
   const evidence = ranked.flatMap(({ input, tab, result, finding }) => {
@@ -45,7 +44,7 @@ export function Overview({ open, route }: { open: OpenDocument; route: Route }) 
       <header class="page-title">
         <h1>{open.report?.title || "Findings"}</h1>
         {open.report?.notes && <p class="notes">{open.report.notes}</p>}
-        {isSeveral && <p class="muted">From every input, the costliest first. Each cost is a share of its own run.</p>}
+        {isSeveral && <Coverage open={open} route={route} />}
         {!isSeveral && headline && (
           <p class="muted">
             <Sentence text={headline.text} />

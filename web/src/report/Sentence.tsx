@@ -11,10 +11,24 @@ export function meaningOf(text: string): string | undefined {
   return term && TERMS.find(([pattern]) => pattern.test(term))?.[1];
 }
 
+/** A figure stays on one line with its unit, and a flag with its dashes. */
+const UNBROKEN = /(\b\d[\d,.]{0,20} (?:[mµn]?s|[KMGT]i?B|B|[kM]?[JW]|[MG]Hz)\b|--[a-z][a-z-]{0,20})/;
+
+const unbroken = (text: string) =>
+  text.split(UNBROKEN).map((part, index) =>
+    index % 2 === 1 ? (
+      <span key={index} class="unbroken">
+        {part}
+      </span>
+    ) : (
+      part
+    ),
+  );
+
 function explained(text: string, seen: Set<string>): ComponentChildren[] {
   return text.split(ANY_TERM).map((part, index) => {
     const meaning = index % 2 === 1 ? meaningOf(part) : undefined;
-    if (!meaning || seen.has(meaning)) return part;
+    if (!meaning || seen.has(meaning)) return unbroken(part);
     seen.add(meaning);
     return (
       <abbr key={part} tabIndex={0} data-meaning={meaning}>
@@ -35,7 +49,7 @@ export function Sentence({ text, terms }: { text: string; terms?: boolean }) {
   const seen = new Set<string>();
   const parts = text.split(NAMES).map((part, index) => {
     if (index % 2 === 1) return <Name key={index} text={part} />;
-    return terms ? explained(part, seen) : part;
+    return terms ? explained(part, seen) : unbroken(part);
   });
   return <>{parts}</>;
 }

@@ -144,7 +144,7 @@ export function TabStatus({ open, tab }: { open: OpenDocument; tab: Tab }) {
   // Opening a view that the data cannot yet answer is no mistake of the user's.
   if (failure && isUntouched && analysis?.unasked === false && !failure.command && failure.problem !== "crashed") {
     const shown = {
-      message: failure.message,
+      message: failure.message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()),
       title: `${tab.title} needs more to go on`,
       actions: actions.slice(0, -1),
     };

@@ -24,6 +24,14 @@ export async function downloadTable({ section, file, position }: Result, table: 
   }
 }
 
+export function CsvButton({ result, table }: { result: Result; table: Table }) {
+  return (
+    <button type="button" class="small export" title="Download every row" onClick={() => downloadTable(result, table)}>
+      CSV
+    </button>
+  );
+}
+
 interface Props {
   result: Result;
   table: Table;
@@ -74,14 +82,7 @@ export function TableCard({ result, table, route, isLate }: Props) {
               {form.label}
             </button>
           ))}
-        <button
-          type="button"
-          class="small export"
-          title="Download every row"
-          onClick={() => downloadTable(result, table)}
-        >
-          CSV
-        </button>
+        <CsvButton result={result} table={table} />
       </header>
       {open && <DataGrid result={result} table={table} find={route.find} />}
     </section>

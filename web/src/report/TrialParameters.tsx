@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import type { Table } from "../bridge/view";
 import type { Result } from "../state/document";
 import type { Workspace } from "../state/workspace";
-import { downloadTable } from "./TableCard";
+import { alignment } from "./DataGrid";
+import { CsvButton } from "./TableCard";
 
 const PREFIX = "parameter.";
 
@@ -42,14 +43,7 @@ export function TrialParameters({ workspace, result, table }: { workspace: Works
       <header>
         <h2>{table.title}</h2>
         <span class="spacer" />
-        <button
-          type="button"
-          class="small export"
-          title="Download every row"
-          onClick={() => downloadTable(result, table)}
-        >
-          CSV
-        </button>
+        <CsvButton result={result} table={table} />
       </header>
       <div class="grid">
         <div class="scroll">
@@ -57,7 +51,7 @@ export function TrialParameters({ workspace, result, table }: { workspace: Works
             <thead>
               <tr>
                 {[...facts.map(({ title }) => title), ...keys].map((title, i) => (
-                  <th key={`${i} ${title}`} scope="col">
+                  <th key={`${i} ${title}`} scope="col" class={alignment(facts[i])}>
                     {title}
                   </th>
                 ))}
@@ -66,11 +60,13 @@ export function TrialParameters({ workspace, result, table }: { workspace: Works
             <tbody>
               {table.cells.map((row, trial) => (
                 <tr key={`${trial} ${row[0]}`}>
-                  {facts.map(({ name }) => (
-                    <td key={name}>{row[position(name)]}</td>
+                  {facts.map((column) => (
+                    <td key={column.name} class={alignment(column)}>
+                      {row[position(column.name)]}
+                    </td>
                   ))}
                   {keys.map((key) => (
-                    <td key={PREFIX + key}>
+                    <td key={PREFIX + key} class="control">
                       <ValueField
                         label={`${key} of ${row[0]}`}
                         value={edited(cellOf(key, trial)) ?? row[position(PREFIX + key)] ?? ""}
@@ -117,7 +113,6 @@ function ValueField(props: { label: string; value: string; commit: (field: HTMLI
     <input
       type="text"
       size={8}
-      style={{ minWidth: "6em" }}
       aria-label={props.label}
       pattern="[^;]*"
       title="Any text without a semicolon"

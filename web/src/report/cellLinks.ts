@@ -1,14 +1,21 @@
 // Cells that lead to another view.
 import type { Table } from "../bridge/view";
+import { around, formatRange } from "../canvas/range";
 import { comparing, VIEW as PANORAMA_VIEW } from "../panorama/address";
 import { openDocument, type Result } from "../state/document";
 import { type Route, route, withOptions } from "../state/route";
-import { around, formatRange, VIEW } from "../timeline/address";
+import { VIEW } from "../timeline/address";
 
 export interface CellLink {
   title: string;
   change: Partial<Route>;
 }
+
+export const callersOf = (region: string): Partial<Route> => ({
+  view: "profile",
+  options: withOptions("profile", { region }),
+  focus: "callers",
+});
 
 export function cellLink({ analysis }: Result, table: Table, row: number, column: number): CellLink | undefined {
   const cell = (name?: string) => table.cells[row]?.[table.columns.findIndex((other) => other.name === name)] ?? "";
@@ -21,10 +28,7 @@ export function cellLink({ analysis }: Result, table: Table, row: number, column
       : { title: "Show only its rows", change: { find: text } };
   }
   if (["name", "region"].includes(name ?? "") && analysis?.name === "profile") {
-    return {
-      title: "Show its callers and callees",
-      change: { options: withOptions(analysis.name, { region: text }), focus: "callers" },
-    };
+    return { title: "Show its callers and callees", change: callersOf(text) };
   }
   if (table.name === "changes" && ["number", "series"].includes(name ?? "") && analysis?.name === PANORAMA_VIEW) {
     const number = Number(table.values[row]?.[0]);

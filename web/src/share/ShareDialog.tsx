@@ -15,8 +15,9 @@ import { unfinished } from "../state/ranking";
 import type { Route } from "../state/route";
 import { useStore } from "../state/store";
 import { Workspace } from "../state/workspace";
-import { type Composed, type Draft, draftOf, type Part, partsOf, useComposition, useHashes } from "./draft";
+import { type Composed, type Draft, draftOf, partsOf, useComposition, useHashes } from "./draft";
 import { LinkPanel } from "./LinkPanel";
+import { sharedView } from "./view";
 
 export function ShareDialog({ open, route }: { open: OpenDocument; route: Route }) {
   const store = draftOf(open);
@@ -120,21 +121,13 @@ export function ShareDialog({ open, route }: { open: OpenDocument; route: Route 
             </p>
           )}
           {parts.length === 0 && <p class="failure">Choose at least one section.</p>}
-          <LinkPanel composed={ready} view={sharedView(route, parts, draft)} />
+          <LinkPanel composed={ready} view={sharedView(route, parts, draft, ready?.result.report)} />
           <Files composed={ready} />
         </div>
       </div>
       {composed && <Preview report={composed.result.report} size={composed.blob.length} />}
     </Dialog>
   );
-}
-
-/** Where the link opens: at what the user is looking at, if that is included. */
-function sharedView(route: Route, parts: Part[], draft: Draft): Partial<Route> {
-  const input = [...new Set(parts.map((part) => part.input))].indexOf(route.input);
-  const included = parts.some((part) => part.input === route.input && part.view === route.view);
-  const find = draft.sharing.maskNames ? "" : route.find;
-  return { input: Math.max(0, input), ...(included && { view: route.view, focus: route.focus, find }) };
 }
 
 interface CheckProps {

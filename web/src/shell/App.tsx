@@ -10,6 +10,7 @@ import { CatalogueView } from "../library/CatalogueView";
 import { Catalogue } from "../library/catalogue";
 import { Overview } from "../report/Overview";
 import { needsPowerClock, PowerClock } from "../report/PowerClock";
+import { SavedSelection } from "../report/SavedSelection";
 import { TabView } from "../report/TabView";
 import { Warnings } from "../report/Warnings";
 import { OpenLinkDialog } from "../share/OpenLinkDialog";
@@ -23,11 +24,12 @@ import { InputLinks } from "../workspace/Inputs";
 import { handleKey, handlePaste } from "./commands";
 import { Dialog, dialog } from "./Dialog";
 import { DropZone } from "./DropZone";
-import { Header, TabBar } from "./Header";
+import { Header } from "./Header";
 import { Meaning } from "./Meaning";
 import { UpdateNotice } from "./Offline";
 import { Palette } from "./Palette";
 import { ActivityBar, CurrentNotice } from "./Status";
+import { TabBar } from "./TabBar";
 import { Welcome } from "./Welcome";
 
 export function App() {
@@ -61,12 +63,13 @@ export function App() {
       <header class="top">
         <Header open={open} route={now} />
         {open && !catalogue && (
-          <div class="bar workspace-bar">
+          <>
             <InputLinks open={open} route={now} />
+            <TabBar tabs={tabs} current={current} />
+            {open.report && <SavedSelection tabs={current ? [current] : tabs} />}
             <Breadcrumbs route={now} tab={current} />
-          </div>
+          </>
         )}
-        {open && !catalogue && <TabBar tabs={tabs} current={current} route={now} />}
       </header>
       <main>
         <UpdateNotice />

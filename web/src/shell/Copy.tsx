@@ -38,10 +38,10 @@ export function CopyButton({ text, label = "Copy", primary }: { text: string; la
 export function CommandLine({ command }: { command: string }) {
   return (
     <div class="command">
+      <CopyButton text={command} />
       <code>
         {command.split(/(\s+)/).map((word, index) => (index % 2 === 1 ? word : <span key={index}>{word}</span>))}
       </code>
-      <CopyButton text={command} />
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { showLibrary } from "../library/actions";
 import { Catalogue } from "../library/catalogue";
 import { LIST } from "../library/selection";
 import { printReport } from "../report/print";
-import type { OpenDocument, Tab } from "../state/document";
+import type { OpenDocument } from "../state/document";
 import { hrefTo, navigate, type Route } from "../state/route";
 import { useStore } from "../state/store";
 import { showDialog } from "./Dialog";
@@ -36,6 +36,16 @@ export function Header({ open, route }: { open?: OpenDocument; route: Route }) {
         </button>
       )}
       <span class="spacer" />
+      {open && !isList && (
+        <input
+          id="find"
+          type="search"
+          aria-label="Find in tables and graphs"
+          placeholder="Find  /"
+          value={route.find}
+          onInput={(event) => navigate({ find: event.currentTarget.value }, "replace")}
+        />
+      )}
       {addable() && (
         <button type="button" class="backstage" onClick={() => showDialog("add")}>
           Add to library
@@ -92,34 +102,5 @@ export function Header({ open, route }: { open?: OpenDocument; route: Route }) {
         <Icon name="keys" />
       </button>
     </div>
-  );
-}
-
-export function TabBar({ tabs, current, route }: { tabs: Tab[]; current?: Tab; route: Route }) {
-  return (
-    <nav class="bar tabs" aria-label="Views">
-      <a href={hrefTo({ view: "" })} aria-current={current ? undefined : "page"}>
-        Findings
-      </a>
-      {tabs.map((tab) => (
-        <a
-          key={tab.id}
-          href={hrefTo({ view: tab.id })}
-          data-tab={tab.id}
-          data-status={tab.status}
-          aria-current={tab === current ? "page" : undefined}
-        >
-          {tab.title}
-        </a>
-      ))}
-      <input
-        id="find"
-        type="search"
-        aria-label="Find in tables and graphs"
-        placeholder="Find  /"
-        value={route.find}
-        onInput={(event) => navigate({ find: event.currentTarget.value }, "replace")}
-      />
-    </nav>
   );
 }

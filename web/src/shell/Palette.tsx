@@ -3,7 +3,13 @@ import { type Command, commands } from "./commands";
 import { Dialog, showDialog } from "./Dialog";
 
 const isMac = /Mac|iPhone|iPad/.test(navigator.userAgent);
-const ARROWS: Record<string, string> = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+const KEY_CAPS: Record<string, string> = {
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Escape: "Esc",
+};
 
 /** Whether the query's letters appear in the title, in order. */
 function looselyMatches(title: string, query: string): boolean {
@@ -61,7 +67,7 @@ export function Palette() {
             <button type="button" aria-current={index === chosen} onClick={() => run(command)}>
               <span>{command.title}</span>
               {command.keys?.map((key) => (
-                <kbd key={key}>{ARROWS[key] ?? (isMac ? key.replace("Ctrl+", "⌘") : key)}</kbd>
+                <kbd key={key}>{KEY_CAPS[key] ?? (isMac ? key.replace("Ctrl+", "⌘") : key)}</kbd>
               ))}
             </button>
           </li>

@@ -2,7 +2,7 @@
 import { config } from "../config";
 import { Sentence } from "../report/Sentence";
 import { formatBytes } from "../report/units";
-import { analysing, loading, type Notice, notice } from "../state/activity";
+import { analysing, libraryWork, loading, type Notice, notice } from "../state/activity";
 import { useStore } from "../state/store";
 import { CommandLine, CopyButton } from "./Copy";
 import { Icon } from "./Icon";
@@ -12,8 +12,9 @@ const MEMORY_WARNING_BYTES = 3 * 2 ** 30;
 
 export function ActivityBar() {
   const opening = useStore(loading);
+  const keeping = useStore(libraryWork);
   const running = useStore(analysing);
-  const activity = opening ?? running;
+  const activity = opening ?? keeping ?? running;
   if (!activity) return null;
   const { title, progress, command, cancel } = activity;
   const details = progress
@@ -58,9 +59,11 @@ export function NoticeBox({ shown, onClose }: { shown: Notice; onClose?: () => v
       {isError && <Icon name="warning" />}
       <div class="notice-body">
         <strong>{shown.title}</strong>
-        <p>
-          <Sentence text={shown.message} />
-        </p>
+        {shown.message && (
+          <p>
+            <Sentence text={shown.message} />
+          </p>
+        )}
         {shown.command && (
           <>
             <p>The page has recovered. The same work in a terminal has no browser limits:</p>

@@ -1,4 +1,6 @@
 // Every action with a key. The palette lists them, and so doubles as the list of keys.
+
+import { canvasCommands } from "../canvas/keys";
 import { config, questions } from "../config";
 import { explainCommands } from "../explain/algorithms";
 import { lessonCommands } from "../lessons/course";
@@ -7,20 +9,22 @@ import { showLibrary } from "../library/actions";
 import { Catalogue } from "../library/catalogue";
 import { LIST } from "../library/selection";
 import { printReport } from "../report/print";
-import { analysing, loading, notice } from "../state/activity";
+import { analysing, libraryWork, loading, notice } from "../state/activity";
 import { openDocument } from "../state/document";
 import { openPasted, openSample } from "../state/open";
 import { navigate, route } from "../state/route";
-import { timelineCommands } from "../timeline/keys";
 import { shownInputs } from "../workspace/Inputs";
 import { dialog, showDialog } from "./Dialog";
 import { pickFiles, pickFolder } from "./files";
 import { presenting, togglePresenting } from "./presentation";
+import { splitTabs } from "./TabBar";
 import { toggleTheme } from "./theme";
 
 export interface Command {
   title: string;
   keys?: string[];
+  /** Its view listens for the keys, since they depend on the focus. */
+  hasOwnListener?: boolean;
   run(): void;
 }
 
@@ -38,7 +42,7 @@ export function commands(): Command[] {
   if (isList) list.push({ title: "Filter the trials", ...find });
   if (route.value.trials) list.push({ title: "Back to the list of trials", run: () => navigate(LIST) });
   if (open) {
-    const tabs = [{ title: "Findings", id: "" }, ...open.tabs(route.value)];
+    const tabs = [{ title: "Findings", id: "" }, ...splitTabs(open.tabs(route.value)).flat()];
     list.push(...tabs.map(({ title, id }, index) => view(title, id, index)));
     for (const input of shownInputs(open, route.value).filter((other) => other !== route.value.input)) {
       for (const { id, title } of open.tabs({ ...route.value, input }))
@@ -46,7 +50,7 @@ export function commands(): Command[] {
     }
     list.push({ title: "Find in tables", ...find });
   }
-  list.push(...timelineCommands());
+  list.push(...canvasCommands());
   if (open) list.push({ title: "Print, or save as PDF", run: () => printReport() });
   if (config.mode !== "report") {
     if (addable()) list.push({ title: "Add to the library", run: () => showDialog("add") });
@@ -62,7 +66,7 @@ export function commands(): Command[] {
       })),
     );
   }
-  const activity = loading.value ?? analysing.value;
+  const activity = loading.value ?? libraryWork.value ?? analysing.value;
   if (activity) list.push({ title: "Cancel the running work", run: activity.cancel });
   list.push({ title: `${presenting.value ? "Leave" : "Enter"} presentation mode`, keys: ["Z"], run: togglePresenting });
   list.push({ title: "Switch between light and dark", run: toggleTheme });
@@ -90,7 +94,9 @@ export function handleKey(event: KeyboardEvent): void {
   const withControl = event.ctrlKey || event.metaKey;
   if (field && !withControl) return;
   const key = withControl ? `Ctrl+${event.key.toUpperCase()}` : event.key;
-  const command = commands().find(({ keys }) => keys?.some((one) => one.toUpperCase() === key.toUpperCase()));
+  const command = commands().find(
+    ({ keys, hasOwnListener }) => !hasOwnListener && keys?.some((one) => one.toUpperCase() === key.toUpperCase()),
+  );
   if (!command) return;
   event.preventDefault();
   command.run();

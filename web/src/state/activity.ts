@@ -13,6 +13,9 @@ export interface Activity {
 /** Opening new files. It goes on beside the open work, which is replaced only if it succeeds. */
 export const loading = new Store<Activity | undefined>(undefined);
 
+/** Work on the library, which opening something else must not end. */
+export const libraryWork = new Store<Activity | undefined>(undefined);
+
 export const analysing = new Store<Activity | undefined>(undefined);
 
 export interface Notice extends Failure {

@@ -52,3 +52,15 @@ export function entries(open: OpenDocument, done: Finished[]): Entry[] {
     locate(ranked).map((entry) => ({ ...entry, also: ranked.also.flatMap(locate) })),
   );
 }
+
+/** Puts one view's findings on top, also those that were listed under another view's account of the same loss. */
+export function answerFirst(ranked: Entry[], view?: string): Entry[] {
+  const answers = ({ tab }: Located) => tab.id === view;
+  return ranked
+    .map((entry) => {
+      const accounts = [entry, ...entry.also];
+      const lead = accounts.find(answers) ?? entry;
+      return { ...lead, also: accounts.filter((other) => other !== lead) };
+    })
+    .sort((a, b) => Number(answers(b)) - Number(answers(a)));
+}

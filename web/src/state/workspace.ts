@@ -4,7 +4,15 @@ import type { Analysis, Input, Progress, ReadOptions, Source } from "../bridge/p
 import type { Warning } from "../bridge/view";
 import { analysing, notice, terminalCommand } from "./activity";
 import { CarriedOptions } from "./carried";
-import { type OpenDocument, openDocument, type Ranking, type Result, type Tab, toFailure } from "./document";
+import {
+  needsTerminal,
+  type OpenDocument,
+  openDocument,
+  type Ranking,
+  type Result,
+  type Tab,
+  toFailure,
+} from "./document";
 import { finished, listedInputs } from "./ranking";
 import { optionValue, type Route } from "./route";
 
@@ -14,6 +22,8 @@ const REPLACE_ABOVE_BYTES = 1.5 * 2 ** 30;
 const GRACE_MS = 1000;
 /** Besides those that the route needs. */
 const KEPT_OUTCOMES = 40;
+/** Past this many, inputs wait to be asked for. */
+const MOST_UNASKED = 24;
 /** These replay or search a whole trace, so the other inputs' findings come before theirs. */
 const SLOW = ["placement", "locality", "patterns", "accessmap", "tree", "model", "advise"];
 
@@ -40,6 +50,8 @@ export class Workspace implements OpenDocument {
   warnings: Warning[] = [];
   ranking: Ranking = { sections: [], order: [] };
   isRanking = false;
+  /** The inputs that would be analysed unasked, if there were not so many. */
+  readonly deferred: Set<number>;
   private readonly carried: CarriedOptions;
   private readonly outcomes = new Map<string, Outcome>();
   private readonly latest = new Map<string, Result>();
@@ -60,10 +72,17 @@ export class Workspace implements OpenDocument {
   ) {
     this.inputs = offers.map((input) => input.name);
     this.carried = new CarriedOptions(offers.length);
+    this.deferred = new Set([...offers.keys()].filter((input) => offers[input]?.leading).slice(MOST_UNASKED));
   }
 
   isLeading(input: number): boolean {
-    return this.offers[input]?.leading ?? false;
+    return (this.offers[input]?.leading ?? false) && !this.deferred.has(input);
+  }
+
+  analyseDeferred(): void {
+    this.deferred.clear();
+    if (this.route) this.show(this.route);
+    openDocument.changed();
   }
 
   offersAnalysis(name: string): boolean {
@@ -195,7 +214,7 @@ export class Workspace implements OpenDocument {
       };
       this.record(job, await this.attempt(job, onProgress));
     } catch (error) {
-      const failure = { ...toFailure(error), command: this.core.alive ? undefined : command };
+      const failure = { ...toFailure(error), command: needsTerminal(error) ? command : undefined };
       if (!wasCancelled(error)) this.record(job, { status: "failed", failure });
     }
     this.running = undefined;
@@ -237,7 +256,7 @@ export class Workspace implements OpenDocument {
       await this.replaceSpentCore();
       this.offers[input] = {
         name,
-        leading: this.isLeading(input),
+        leading: this.offers[input]?.leading ?? false,
         analyses: (await this.core.call("offers", { input })).result,
       };
     } catch (error) {

@@ -1,9 +1,10 @@
 // The choices above the canvas, and the legend below it.
+
+import { colourOf } from "../canvas/colours";
 import type { Palette } from "../charts/palette";
 import { Sentence } from "../report/Sentence";
 import { shorten } from "../report/units";
 import { navigate, type Route, withOptions } from "../state/route";
-import { colourOf } from "./colours";
 import { WAIT_COLOUR } from "./draw";
 
 const LEGEND_ENTRIES = 12;
@@ -52,7 +53,7 @@ export function HeatLegend({ palette }: { palette: Palette }) {
   return (
     <p class="timeline-legend">
       Share of time at work, outside MPI: 0%
-      <i style={{ width: "8rem", background: `linear-gradient(to right, ${palette.heat.join()})` }} />
+      <i class="swatch" style={{ width: "8rem", background: `linear-gradient(to right, ${palette.heat.join()})` }} />
       100%. Click a rank to see its spans.
     </p>
   );
@@ -69,20 +70,20 @@ export function Legend({ names, find, kinds }: { names: string[]; find: string; 
           aria-pressed={find === name}
           onClick={() => navigate({ find: find === name ? "" : name }, "replace")}
         >
-          <i style={{ background: colourOf(name) }} />
+          <i class="swatch" style={{ background: colourOf(name) }} />
           {shorten(name, 30)}
         </button>
       ))}
       {names.length > LEGEND_ENTRIES && <span class="muted">and {names.length - LEGEND_ENTRIES} more</span>}
       {kinds.has("path") && (
         <span>
-          <i class="line" style={{ background: "var(--text)" }} />
+          <i class="swatch line" style={{ background: "var(--text)" }} />
           <Sentence text="critical path, above a row" terms />
         </span>
       )}
       {kinds.has("wait") && (
         <span>
-          <i class="line" style={{ background: WAIT_COLOUR }} />
+          <i class="swatch line" style={{ background: WAIT_COLOUR }} />
           waiting, below a row
         </span>
       )}

@@ -1,10 +1,11 @@
 // Details of what is selected: a span, a box, or both.
 import type { ComponentChildren } from "preact";
+import { colourOf } from "../canvas/colours";
+import { formatPosition } from "../canvas/range";
 import { Sentence } from "../report/Sentence";
 import { formatBytes, formatValue, shorten } from "../report/units";
 import { hrefTo } from "../state/route";
-import { type Box, formatTime } from "./address";
-import { colourOf } from "./colours";
+import type { Box } from "./address";
 import { formatSeconds } from "./draw";
 import type { Link, Span, Totals } from "./source";
 
@@ -20,7 +21,7 @@ interface SpanProps {
 export function SpanDetails({ span, labelOf, follow, children }: SpanProps) {
   const facts = [
     ["row", labelOf(span.row)],
-    ["start", `${formatTime(span.start)} s`],
+    ["start", `${formatPosition(span.start)} s`],
     ["duration", formatSeconds(span.end - span.start)],
     ...(span.self === undefined ? [] : [["self time", formatSeconds(span.self)]]),
     ...(span.entity === span.name ? [] : [["entity", span.entity]]),
@@ -79,7 +80,7 @@ export function BoxDetails({ box, totals, children }: { box: Box; totals?: Total
               {totals.totals.slice(0, SHOWN_TOTALS).map(({ name, self, calls }) => (
                 <tr key={name}>
                   <td title={name}>
-                    <i style={{ background: colourOf(name) }} />
+                    <i class="swatch" style={{ background: colourOf(name) }} />
                     {shorten(name, 50)}
                   </td>
                   <td class="number" title={String(self)}>

@@ -1,8 +1,9 @@
 // The whole run, as the share of threads at work. Dragging picks the range below, or moves it.
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Range } from "../canvas/range";
 import type { Palette } from "../charts/palette";
 import { penFor } from "./draw";
-import type { Mark, Range } from "./marks";
+import type { Mark } from "./marks";
 import { GUTTER, px } from "./rows";
 
 const GRIP = 5;

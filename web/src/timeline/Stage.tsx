@@ -1,11 +1,12 @@
 // The canvas and the pointer. It stays in place while its frame scrolls, so it is never larger than the screen.
 import type { RefObject } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { followWheel, type Show } from "../canvas/range";
+import { type Pixel, Tip } from "../canvas/Tip";
 import { OnPaper } from "../report/paper";
 import { formatValue, shorten } from "../report/units";
 import type { Box } from "./address";
 import { drawTimeline, formatSample, formatSeconds, type Scene } from "./draw";
-import type { Show } from "./hooks";
 import type { Mark } from "./marks";
 import { AXIS, formatRanks, GUTTER, levelAt, type Place, placeAt, px, topOf } from "./rows";
 
@@ -25,24 +26,19 @@ interface Props {
   onBox(box: Box): void;
 }
 
-interface Point {
-  x: number;
-  y: number;
-}
-
 export function Stage({ scene, frame, width, height, isCurrent, show, ...on }: Props) {
   const { range, layout, scroll, marks } = scene;
   const canvas = useRef<HTMLCanvasElement>(null);
   const drawn = useRef<{ marks: Mark[]; answers: number; next?(): void }>({ marks, answers: 0 }).current;
   const isOnPaper = useContext(OnPaper);
-  const [pointer, setPointer] = useState<Point>();
-  const [drag, setDrag] = useState<Point & { from: number; isPan: boolean }>();
+  const [pointer, setPointer] = useState<Pixel>();
+  const [drag, setDrag] = useState<Pixel & { from: number; isPan: boolean }>();
   const perPixel = (range.to - range.from) / (width - GUTTER);
   const timeAt = (x: number) => range.from + (Math.max(GUTTER, Math.min(width, x)) - GUTTER) * perPixel;
   const pointOf = (event: MouseEvent) => ({ x: event.offsetX, y: event.offsetY });
   const isDragged = drag && pointer && Math.abs(pointer.x - drag.x) > SLACK;
 
-  const boxOf = (a: Point, b: Point): Box => {
+  const boxOf = (a: Pixel, b: Pixel): Box => {
     const [low = 0, high = 0] = [a.y, b.y].map((y) => y + (y < layout.fixed ? 0 : scroll)).sort((p, q) => p - q);
     const rows = layout.places.filter(({ top, height }) => top + height > low && top <= high).map(({ row }) => row);
     const ranks = a.y < AXIS ? "" : formatRanks(rows);
@@ -65,7 +61,7 @@ export function Stage({ scene, frame, width, height, isCurrent, show, ...on }: P
     else if (!isAwaited) requestAnimationFrame(() => drawn.next?.());
   }, [...Object.values({ ...scene, box: JSON.stringify(box) }), width, height, isCurrent]);
 
-  const markAt = ({ x, y }: Point): Mark | undefined => {
+  const markAt = ({ x, y }: Pixel): Mark | undefined => {
     const [place, time] = [placeAt(layout, y, scroll), timeAt(x)];
     if (!place || x < GUTTER) return undefined;
     const within = y - topOf(layout, place, scroll);
@@ -93,19 +89,6 @@ export function Stage({ scene, frame, width, height, isCurrent, show, ...on }: P
   const labelHint = layout.mode === "heat" ? "Click to see its spans" : "Click to pin or unpin";
   const tip = hovered ? explain(hovered, hoveredPlace) : onLabel && [onLabel.row.label, labelHint];
 
-  const onWheel = (event: WheelEvent) => {
-    const pixels = event.deltaMode ? 20 : 1;
-    const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
-    if (event.ctrlKey || event.metaKey) {
-      const factor = Math.exp(Math.max(-60, Math.min(60, event.deltaY * pixels)) / 150);
-      const at = timeAt(event.offsetX);
-      show(({ from, to }) => ({ from: at + (from - at) * factor, to: at + (to - at) * factor }));
-    } else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY)) {
-      const step = sideways * pixels * perPixel;
-      show(({ from, to }) => ({ from: from + step, to: to + step }));
-    } else return;
-    event.preventDefault();
-  };
   const onMove = (event: PointerEvent) => {
     setPointer(pointOf(event));
     if (!drag?.isPan) return;
@@ -124,10 +107,10 @@ export function Stage({ scene, frame, width, height, isCurrent, show, ...on }: P
   };
 
   return (
-    <div class="timeline-stage">
+    <div class="canvas-stage">
       <div
         ref={frame}
-        class="timeline-frame"
+        class="canvas-scroller timeline-frame"
         style={{ height: px(height) }}
         onScroll={(e) => on.onScroll(e.currentTarget.scrollTop)}
       >
@@ -137,7 +120,7 @@ export function Stage({ scene, frame, width, height, isCurrent, show, ...on }: P
             tabIndex={0}
             style={{ height: px(height), cursor: onLabel ? "pointer" : undefined }}
             aria-label="Timeline. W and S zoom, A and D pan, and 0 shows everything. The arrows select a span, F fits it, B selects its range and P pins its row."
-            onWheel={onWheel}
+            onWheel={(event) => followWheel(event, timeAt(event.offsetX), width - GUTTER, show)}
             onPointerDown={(event) => {
               if (event.button > 1) return;
               event.currentTarget.setPointerCapture(event.pointerId);
@@ -155,17 +138,11 @@ export function Stage({ scene, frame, width, height, isCurrent, show, ...on }: P
         </div>
       </div>
       {tip && pointer && (
-        <div
-          class="map-tip"
-          style={{
-            top: px(pointer.y + 16),
-            ...(pointer.x < width / 2 ? { left: px(pointer.x + 12) } : { right: px(width - pointer.x + 12) }),
-          }}
-        >
+        <Tip at={pointer} width={width}>
           <strong>{shorten(tip[0] ?? "", 70)}</strong>
           <br />
           {shorten(tip[1] ?? "", 80)}
-        </div>
+        </Tip>
       )}
     </div>
   );

@@ -1,15 +1,20 @@
 // The timeline. It draws the last picture that it has at once, and asks its source for a better one.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Timeline } from "../bridge/view";
+import { buttonsOf, type Controls, MoveButtons, useKeys } from "../canvas/keys";
+import { around, formatPosition, panned, type Range, useRange, zoomed } from "../canvas/range";
+import { useKept } from "../canvas/useKept";
+import { useWidth } from "../canvas/useWidth";
 import { usePalette } from "../charts/usePalette";
+import { callersOf } from "../report/cellLinks";
 import type { Result } from "../state/document";
-import type { Route } from "../state/route";
-import { around, changeSettings, selectBox, selectedBox, setting, VIEW } from "./address";
+import { hrefTo, type Route } from "../state/route";
+import { changeSettings, selectBox, selectedBox, setting, VIEW } from "./address";
 import { Choice, ColourChoice, HeatLegend, Legend } from "./Controls";
 import { BoxDetails, SpanDetails } from "./Drawer";
-import { useAnswer, usePicture, useRange, useWidth } from "./hooks";
-import { ACTIONS, type Action, type Actions, useKeys } from "./keys";
-import { legendOf, type Range, summaryOf } from "./marks";
+import { useAnswer, usePicture } from "./hooks";
+import { BINDINGS } from "./keys";
+import { legendOf, summaryOf } from "./marks";
 import { OverviewStrip } from "./OverviewStrip";
 import { formatRanks, GUTTER, layOut, MODES, ORDERS, type Place, parseRanks, placesInSight, toRows } from "./rows";
 import { Stage } from "./Stage";
@@ -37,7 +42,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
   const frame = useRef<HTMLDivElement>(null);
   const width = useWidth(frame);
   const [scroll, setScroll] = useState(0);
-  const [range, show] = useRange(route, whole, isOnShow);
+  const [range, show] = useRange(route, VIEW, whole, isOnShow);
   const [selected, setSelected] = useState<Span>();
   const [problem, setProblem] = useState("");
 
@@ -105,6 +110,15 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
   };
   const go = (answer: Promise<Span | null>) => void answer.then(reveal, () => {});
 
+  const whereabouts = selected
+    ? [selected.row, selected.depth, formatPosition((selected.start + selected.end) / 2)]
+    : [];
+  useKept(route, [VIEW, "span"], isOnShow ? whereabouts.join("_") : undefined, (address) => {
+    const [row = Number.NaN, depth = Number.NaN, time = Number.NaN] = address.split("_").map(Number);
+    if (Number.isFinite(row + depth + time)) go(source.spanAt(row, depth, time));
+    else setSelected(undefined);
+  });
+
   const find = route.find.trim();
   const [search, setSearch] = useState({ find, match: 0 });
   const match = search.find === find ? search.match : 0;
@@ -115,12 +129,11 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
 
   const middle = (range.from + range.to) / 2;
   const zoom = (factor: number) =>
-    show(({ from, to }) => {
-      const isInSight = selected && selected.start > from && selected.end < to;
-      const at = isInSight ? (selected.start + selected.end) / 2 : (from + to) / 2;
-      return { from: at + (from - at) * factor, to: at + (to - at) * factor };
+    show((now) => {
+      const isInSight = selected && selected.start > now.from && selected.end < now.to;
+      return zoomed(now, factor, isInSight ? (selected.start + selected.end) / 2 : undefined);
     });
-  const pan = (by: number) => show(({ from, to }) => ({ from: from + (to - from) * by, to: to + (to - from) * by }));
+  const pan = (by: number) => show((now) => panned(now, by));
   const fit = () => (selected ? show(around(selected.start, selected.end)) : box && show(around(box.from, box.to)));
   const threadPlaces = () => layout.places.filter(({ row }) => !row.isCounter);
   const stepSpan = (by: number) => {
@@ -153,7 +166,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
     setWantedRow({ id: row.id });
   };
 
-  const actions: Actions = {
+  const actions = {
     zoomIn: () => zoom(1 / 1.5),
     zoomOut: () => zoom(1.5),
     panLeft: () => pan(-0.15),
@@ -170,22 +183,10 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
     previousMatch: () => stepMatch(-1),
     nextMatch: () => stepMatch(1),
   };
-  useKeys(actions, frame, isOnShow);
+  const controls: Controls<keyof typeof BINDINGS> = { title: "Timeline", bindings: BINDINGS, actions };
+  useKeys(controls, frame, isOnShow);
+  const button = buttonsOf(controls);
 
-  const button = (label: string, action: Action, run = actions[action]) => {
-    const { title, keys } = ACTIONS[action];
-    return (
-      <button
-        type="button"
-        class="small"
-        aria-label={label.length === 1 ? title : undefined}
-        title={`${title}. Key: ${keys[0]}`}
-        onClick={run}
-      >
-        {label}
-      </button>
-    );
-  };
   const legend = useMemo(() => legendOf(picture, range), [picture]);
   const kinds = useMemo(() => new Set(picture.marks.map(({ kind }) => kind)), [picture]);
   const rowsNote = result.section.tables.find(({ name }) => name === "rows")?.note ?? "";
@@ -193,11 +194,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
   return (
     <div class="canvas-view timeline">
       <div class="buttons">
-        {button("+", "zoomIn")}
-        {button("−", "zoomOut")}
-        {button("←", "panLeft")}
-        {button("→", "panRight")}
-        {button("Show everything", "showAll")}
+        <MoveButtons controls={controls} />
         {askTimeline && <ColourChoice route={route} />}
         <Choice name="mode" label="Rows" value={mode} choices={MODES} choose={(mode) => changeSettings({ mode })} />
         <Choice
@@ -271,6 +268,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
               labelOf={(id) => rows.find((row) => row.id === id)?.label ?? ""}
               follow={(link) => go(source.spanAt(link.row, -1, link.time))}
             >
+              {askTimeline && <a href={hrefTo(callersOf(selected.entity))}>Callers and callees</a>}
               {button("‹", "previous")}
               {button("›", "next")}
               {button("Fit", "fit")}
@@ -280,8 +278,8 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
           )}
           {box && (
             <BoxDetails box={box} totals={totals}>
-              {button("Zoom to it", "fit", () => show(around(box.from, box.to)))}
-              {button("Clear", "deselect", () => selectBox())}
+              {button("Zoom to it", "fit", { run: () => show(around(box.from, box.to)) })}
+              {button("Clear", "deselect", { run: () => selectBox() })}
             </BoxDetails>
           )}
         </div>

@@ -1,8 +1,9 @@
+import { mixed, parsed, remembered, rgbOf } from "../canvas/colours";
+import type { Range } from "../canvas/range";
 import { fontOf, type Palette } from "../charts/palette";
 import { formatValue, shorten } from "../report/units";
 import type { Box } from "./address";
-import { mixed, parsed, remembered, rgbOf } from "./colours";
-import { contains, type Mark, type Range } from "./marks";
+import { contains, type Mark } from "./marks";
 import { AXIS, GUTTER, type Layout, levelTop, type Place, parseRanks, placesInSight, topOf } from "./rows";
 import type { Span } from "./source";
 import { Strips } from "./strips";

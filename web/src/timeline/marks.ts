@@ -1,17 +1,13 @@
 // What there is to draw. A report's summary and the core's answer for one viewport both become a Picture.
+
 import type { Bytes } from "../bridge/protocol";
 import type { Timeline } from "../bridge/view";
+import type { Range } from "../canvas/range";
 
 const KINDS = ["span", "wait", "path", "message", "sample", "heat"];
 const FIELDS = 9;
 
-/** Seconds from the start of the timeline. */
-export interface Range {
-  from: number;
-  to: number;
-}
-
-/** core/internal/tracks says what the fields hold for each kind. */
+/** Its range is in seconds from the start of the timeline. core/internal/tracks says what the fields hold for each kind. */
 export interface Mark extends Range {
   kind: string;
   row: number;

@@ -1,7 +1,8 @@
 // Where the view's answers come from: the core if the trace is open, and otherwise a report's summary.
 import type { Timeline, TimelineRow } from "../bridge/view";
+import type { Range } from "../canvas/range";
 import type { Result } from "../state/document";
-import { contains, decode, type Encoding, type Mark, type Picture, type Range } from "./marks";
+import { contains, decode, type Encoding, type Mark, type Picture } from "./marks";
 
 export interface Link {
   kind: string;

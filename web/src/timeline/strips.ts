@@ -1,4 +1,4 @@
-import type { RGB } from "./colours";
+import type { RGB } from "../canvas/colours";
 
 /** Lines one pixel high that are stretched into rows. That is far quicker than a rectangle for each of 40,000 spans. */
 export class Strips {

@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import { Icon } from "../shell/Icon";
 import type { Tab } from "../state/document";
 import { hrefTo, type Route } from "../state/route";
+import { VIEW as TIMELINE_VIEW } from "../timeline/address";
 
 interface Step {
   /** Fields of the route, or its options. */
@@ -30,6 +31,9 @@ const STEPS: Step[] = [
   plain("find", "Find"),
 ];
 
+/** The timeline draws these, although it does not count by them. */
+const BOX = ["all.from", "all.ranks"];
+
 const valueAt = (route: Route, key: string) =>
   key === "object" || key === "find" ? route[key] : (route.options[key] ?? "");
 
@@ -45,7 +49,8 @@ function without(route: Route, steps: Step[]): string {
 /** Whether the view on show was worked out without a step that views share. */
 function isUnused({ keys }: Step, tab?: Tab): boolean {
   const used = tab?.status === "done" && tab.analysis && tab.result?.section.options;
-  return Boolean(used && keys.every((key) => key.startsWith("all.") && !used[key.slice("all.".length)]));
+  const isBox = tab?.id === TIMELINE_VIEW && keys.some((key) => BOX.includes(key));
+  return Boolean(used && !isBox && keys.every((key) => key.startsWith("all.") && !used[key.slice("all.".length)]));
 }
 
 export function Breadcrumbs({ route, tab }: { route: Route; tab?: Tab }) {
@@ -55,7 +60,7 @@ export function Breadcrumbs({ route, tab }: { route: Route; tab?: Tab }) {
   taken.current = steps;
   if (steps.length === 0) return null;
   return (
-    <nav class="crumbs" aria-label="Selection">
+    <nav class="bar crumbs" aria-label="Selection">
       <a href={without(route, steps)}>Everything</a>
       {steps.map((step, index) => {
         const [label, value] = step.words(step.keys.map((key) => valueAt(route, key)));

@@ -8,7 +8,7 @@ import { Workspace } from "../state/workspace";
 /** The command that starts with the same findings. Once options are set, only each view's own command has them. */
 export function ReportCommand({ open, route }: { open: OpenDocument; route: Route }) {
   if (!(open instanceof Workspace) || route.trials || route.object || !open.isLeading(route.input)) return null;
-  if (Object.keys({ ...route.options, ...open.readOptions }).length > 0) return null;
+  if (open.deferred.size > 0 || Object.keys({ ...route.options, ...open.readOptions }).length > 0) return null;
   return (
     <div>
       <h2 class="caption">The same in a terminal</h2>

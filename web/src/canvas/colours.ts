@@ -1,3 +1,5 @@
+// The colour of a region or entity, which its name alone decides, and blending.
+import type { Column } from "../bridge/view";
 import { hashName } from "../charts/palette";
 
 export type RGB = [number, number, number];
@@ -13,8 +15,8 @@ export function remembered<T>(make: (name: string) => T): (name: string) => T {
 /** Light in both themes, so that one ink reads on all. The golden angle parts names that differ in one letter. */
 export const rgbOf = remembered((name): RGB => {
   if (/^\(?unmapped\)?$/.test(name)) return [195, 204, 208];
-  const hash = hashName(name);
-  const [hue, saturation, lightness] = [hash * 137.508, 0.5 + (hash % 3) * 0.1, 0.62 + (hash % 4) * 0.05];
+  const hash = hashName(name.replace(/\(\)$/, "")); // tools differ in whether a function has its brackets
+  const [hue, saturation, lightness] = [hash * 137.508, 0.5 + (hash % 3) * 0.1, 0.66 + (hash % 4) * 0.04];
   const channel = (offset: number) => {
     const turn = (offset + hue / 30) % 12;
     const swing = Math.max(-1, Math.min(turn - 3, 9 - turn, 1));
@@ -24,6 +26,8 @@ export const rgbOf = remembered((name): RGB => {
 });
 
 export const colourOf = (name: string) => `rgb(${rgbOf(name).join(" ")})`;
+
+export const namesRegions = ({ name, unit }: Column) => unit === "name" && ["name", "region"].includes(name);
 
 export const parsed = (hex: string) => mixed([hex, hex], 0);
 
