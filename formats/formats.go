@@ -3,6 +3,9 @@
 //
 // Formats are told by content. Every failure of an input is a [*model.InputError] that names the
 // file, the place and the cause; whatever was skipped or repaired is a [model.Warning].
+//
+// Most programs need only [Open] and [Write]. Open also reads a performance archive (docs/archive.md).
+// The functions named for archives list and verify one, and encode its files for a caller to put in place.
 package formats
 
 import (

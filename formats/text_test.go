@@ -44,6 +44,7 @@ var tableSpellings = []struct{ name, text, warning string }{
 	{"titles", "Results, March\nRows:,3,\n,,\n" + cleanTable, "line 1: skipped 2 lines above the header"},
 	{"groups above the names", ",run,run\n" + cleanTable, "line 1: skipped 1 line above the header"},
 	{"units row", strings.Replace(cleanTable, "\n", "\n,count,s\n", 1), "line 2: skipped a row under the header"},
+	{"units row of dashes", strings.Replace(cleanTable, "\n", "\n,-,-\n", 1), "line 2: skipped a row under the header"},
 	{"units in cells", "app,threads,seconds\nlu é,1,1234.5 s\nfft,2000,0.25s\nfft,4,-3 s\n", "read column `seconds` as numbers in `s`"},
 	{"totals", cleanTable + "Total,2005,1231.75\n", "line 5: skipped the last row, which holds totals"},
 	{"joined files", strings.Replace(cleanTable, "fft,4", "\ufeffapp,threads,seconds\nfft,4", 1), "line 4: skipped 1 repeat of the header"},
@@ -153,6 +154,9 @@ var badTexts = []struct {
 	problem model.Problem
 	message string
 }{
+	{"```json\n[{\"a\": 1}, {\"a\": 2}]\n```\n", model.ProblemUnknown, "line 1: it is JSON inside a Markdown fence"},
+	{"// runs\n/* of\nMonday */\n{\"a\": 1}\n{\"a\": 2}\n", model.ProblemUnknown, "JSON has no comments"},
+	{"page\tthread\tcount\n7\t0\t15.000\n8\t1\t2.500\n", model.ProblemAmbiguous, "--decimal"},
 	{"", model.ProblemEmpty, "in: the file is empty"},
 	{"\ufeff \n\n", model.ProblemEmpty, "the file is empty"},
 	{"thread,address\n", model.ProblemEmpty, "column names but no rows"},

@@ -11,6 +11,7 @@ import (
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/archive"
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/jsontable"
 	"github.com/perfloom/perfloom/formats/internal/perf"
 )
 
@@ -139,8 +140,8 @@ func (o *opener) detect(ctx context.Context, at place, f *input.File) (_ fs.FS, 
 	isArchive := archive.Detect(f.Head)
 	for _, format := range registry {
 		if format == firstTable && o.forced == nil {
-			// perf's aligned columns could pass for a table.
-			if err := perf.NotATrace(f); err != nil {
+			// Either could pass for a table.
+			if err := cmp.Or(perf.NotATrace(f), jsontable.NotPlain(f)); err != nil {
 				return nil, err
 			}
 		}

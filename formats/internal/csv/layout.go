@@ -130,7 +130,7 @@ func measure(sample []sampleRecord, at int, delimiter byte) *layout {
 			l.numbers += count[number]
 		}
 	}
-	if u := l.units; u != nil && (u.countIn(l.numeric, number) > 0 || u.countIn(l.numeric, word) == 0 || !looksLikeUnits(u, l.numeric)) {
+	if u := l.units; u != nil && !looksLikeUnits(u, l.numeric) {
 		l.units = nil
 	}
 	seen := map[string]bool{}
@@ -148,6 +148,12 @@ func measure(sample []sampleRecord, at int, delimiter byte) *layout {
 
 // looksLikeUnits tells a row of units from a first row whose only number is spoilt.
 func looksLikeUnits(record *sampleRecord, numeric []bool) bool {
+	if record.countIn(numeric, number) > 0 {
+		return false
+	}
+	if record.countIn(numeric, word) == 0 { // a dash stands for "no unit"
+		return len(numeric) > 1 && !slices.ContainsFunc(record.cells, func(cell string) bool { return cell != "" && cell != "-" })
+	}
 	for column, is := range numeric {
 		if is && record.kind(column) == word && (record.cells[column][0] == '#' || strings.ContainsAny(record.cells[column], "023456789")) {
 			return false

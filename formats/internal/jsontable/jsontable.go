@@ -20,6 +20,22 @@ var opening = regexp.MustCompile(`^\s*(\{\s*(["}]|$)|\[\s*([{\["]|\]\s*$|$))`)
 
 func detect(f *input.File) bool { return opening.Match(scan.Head(f.Head)) }
 
+// A comment or a Markdown fence, and then an object or an array of objects.
+var dressed = regexp.MustCompile(`^\s*(?:(?:(` + "```" + `)|//|#)[^\r\n]*\s+|/\*(?s:.*?)\*/\s*)+(?:\[\s*)?\{\s*"`)
+
+// NotPlain returns the error for JSON that was pasted with a fence or typed with comments, or nil.
+func NotPlain(f *input.File) error {
+	match := dressed.FindSubmatch(scan.Head(f.Head))
+	if match == nil {
+		return nil
+	}
+	cause, remedy := "it is JSON under a comment, and JSON has no comments", "Delete the comments."
+	if match[1] != nil {
+		cause, remedy = "it is JSON inside a Markdown fence", "Delete the lines of backticks."
+	}
+	return &model.InputError{Problem: model.ProblemUnknown, File: f.Name, Place: "line 1", Cause: cause, Remedy: remedy}
+}
+
 // keys collects the columns, in order of first appearance.
 type keys struct {
 	index  map[string]int

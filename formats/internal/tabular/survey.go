@@ -205,9 +205,9 @@ func (r *rows) settleDecimal(parsers []*cellParser) error {
 		return nil
 	case all.shown() != 0:
 		r.spelling.decimal = all.shown()
-	case doubter.marks.doubt == r.sheet.LikelyDecimal:
+	case doubter.marks.doubt == r.sheet.LikelyDecimal && !wholeIfGrouped:
 		r.spelling.decimal = r.sheet.LikelyDecimal
-	case wholeIfGrouped:
+	case doubter.marks.doubt != r.sheet.LikelyDecimal && wholeIfGrouped:
 		r.spelling.decimal = otherMark(doubter.marks.doubt)
 	default:
 		return doubter.marks.ambiguity(r.sheet.Name, "", r.nameOf(doubter.role))
