@@ -64,14 +64,17 @@ func writeResult(cmd *cobra.Command, result *report.Report, layout report.Layout
 }
 
 func printReportWarnings(cmd *cobra.Command, result *report.Report) {
-	warnings := slices.Clone(result.Warnings)
+	warnings, isListed := slices.Clone(result.Warnings), map[model.Warning]bool{}
+	for _, warning := range warnings {
+		isListed[warning] = true
+	}
 	for _, section := range result.Sections {
 		for _, warning := range section.Warnings {
 			if len(result.Sections) > 1 && warning.File == "" {
 				warning.File = section.Subject
 			}
-			if !slices.Contains(warnings, warning) {
-				warnings = append(warnings, warning)
+			if !isListed[warning] {
+				warnings, isListed[warning] = append(warnings, warning), true
 			}
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 const (
@@ -71,8 +73,7 @@ func medians(misses []miss) accuracy {
 		for i, m := range misses {
 			values[i] = of(m.sizes())
 		}
-		slices.Sort(values)
-		return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
+		return stats.Median(values)
 	}
 	power := median(func(a accuracy) float64 { return a.power })
 	return accuracy{median(leastTime.doubt), power, median(leastEnergy.doubt), median(leastEDP.doubt), summarise(misses).powerSpread}

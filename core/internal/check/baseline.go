@@ -56,14 +56,12 @@ func (c *checker) candidates(ctx context.Context, repeats, past []*run) ([]*run,
 // without takes the repeats themselves out of the like runs. A job may archive its run before it checks it, and then
 // only the data tells that the two are one.
 func (c *checker) without(ctx context.Context, repeats, like []*run) ([]*run, error) {
+	like, isFound := withoutNamed(repeats, like)
 	for _, r := range repeats {
-		id, before := r.meta[model.MetaTrial], len(like)
-		like = keep(like, func(other *run) bool { return other.name != r.name && (id == "" || other.meta[model.MetaTrial] != id) })
-		if id != "" {
-			like = keep(like, func(other *run) bool { return other.meta[model.MetaTrial] == "" || other.date <= r.date })
+		if r.meta[model.MetaTrial] != "" || isFound[r.name] {
 			continue
 		}
-		for i := len(like) - 1; i >= max(0, len(like)-c.rules.window) && len(like) == before; i-- {
+		for i, before := len(like)-1, len(like); i >= max(0, len(like)-c.rules.window) && len(like) == before; i-- {
 			ours, theirs := r.meta[model.MetaCommit], like[i].meta[model.MetaCommit]
 			if like[i].meta[model.MetaTrial] == "" || ours != "" && theirs != "" && ours != theirs {
 				continue
@@ -77,6 +75,29 @@ func (c *checker) without(ctx context.Context, repeats, like []*run) ([]*run, er
 		}
 	}
 	return like, nil
+}
+
+// withoutNamed takes out the runs that have a repeat's name or id, and archived ones that are later than an archived
+// repeat. isFound says which of the repeats' names were among them.
+func withoutNamed(repeats, like []*run) (rest []*run, isFound map[string]bool) {
+	isFound, ids := map[string]bool{}, map[string]bool{}
+	var earliest *run
+	for _, r := range repeats {
+		isFound[r.name] = false
+		if id := r.meta[model.MetaTrial]; id != "" {
+			if ids[id] = true; earliest == nil || r.date < earliest.date {
+				earliest = r
+			}
+		}
+	}
+	return keep(like, func(other *run) bool {
+		if _, isRepeat := isFound[other.name]; isRepeat {
+			isFound[other.name] = true
+			return false
+		}
+		id := other.meta[model.MetaTrial]
+		return id == "" || earliest == nil || !ids[id] && other.date <= earliest.date
+	}), isFound
 }
 
 // nearest says how the runs that are most like r differ from it.

@@ -115,7 +115,7 @@ func (ch chooser) asked(patterns [2][]string) (sides [2]side, err error) {
 			continue
 		}
 		for i := range ch.trials {
-			if !slices.Contains(sides[1-s].trials, i) {
+			if !sides[1-s].has(i) {
 				sides[s] = side{"the rest", append(sides[s].trials, i)}
 			}
 		}
@@ -123,11 +123,17 @@ func (ch chooser) asked(patterns [2][]string) (sides [2]side, err error) {
 			return sides, fmt.Errorf("--%s matches every trial, which leaves none to compare with", sideNames[1-s])
 		}
 	}
-	if slices.ContainsFunc(sides[before].trials, func(i int) bool { return slices.Contains(sides[after].trials, i) }) &&
+	if slices.ContainsFunc(sides[before].trials, sides[after].has) &&
 		!slices.Equal(sides[before].trials, sides[after].trials) {
 		return sides, errors.New("--before and --after match some of the same trials. " + ch.offer())
 	}
 	return sides, nil
+}
+
+// has relies on the order in which matching returns trials.
+func (s side) has(trial int) bool {
+	_, found := slices.BinarySearch(s.trials, trial)
+	return found
 }
 
 func (ch chooser) offer() string {

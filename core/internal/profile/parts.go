@@ -2,7 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,9 +35,22 @@ func (s *study) partsByContext(p *model.Profile, kind model.TimerKind) tally[par
 }
 
 func largestFirst(sums tally[part]) []part {
-	return slices.SortedFunc(maps.Keys(sums), func(a, b part) int {
-		return cmp.Or(cmp.Compare(sums[b].exclusive, sums[a].exclusive), cmp.Compare(a.region, b.region), cmp.Compare(a.setting, b.setting))
+	type sized struct {
+		part
+		exclusive float64
+	}
+	all := make([]sized, 0, len(sums))
+	for p, sum := range sums {
+		all = append(all, sized{p, sum.exclusive})
+	}
+	slices.SortFunc(all, func(a, b sized) int {
+		return cmp.Or(cmp.Compare(b.exclusive, a.exclusive), cmp.Compare(a.region, b.region), cmp.Compare(a.setting, b.setting))
 	})
+	parts := make([]part, len(all))
+	for i := range all {
+		parts[i] = all[i].part
+	}
+	return parts
 }
 
 // addParts lists parts of the original profile's regions, as entities have none.

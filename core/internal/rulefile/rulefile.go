@@ -31,6 +31,9 @@ func Unpasted(text string) string {
 
 // Roots returns the root of each document that is not empty.
 func Roots(text string) (roots []*yaml.Node, _ *Fault) {
+	if text == "" { // as for each of thousands of trials that have no rules
+		return nil, nil
+	}
 	for decoder := yaml.NewDecoder(strings.NewReader(Unpasted(text))); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
