@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/csv"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -17,18 +16,11 @@ import (
 	"testing"
 )
 
-func checkRows(t *testing.T, text string) (rows []row) {
+func checkRows(t *testing.T, text string) []row {
 	t.Helper()
-	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
-	if err != nil || len(records) < 2 {
-		t.Fatalf("%v in %q", err, text)
-	}
-	for _, record := range records[1:] {
-		r := row{}
-		for i, cell := range record {
-			r[records[0][i]] = cell
-		}
-		rows = append(rows, r)
+	rows := csvRows(t, text)
+	if len(rows) == 0 {
+		t.Fatalf("there are no rows in %q", text)
 	}
 	return rows
 }

@@ -70,16 +70,21 @@ func (r row) number(t *testing.T, column string) float64 {
 func table(t *testing.T, name string, args ...string) []row {
 	t.Helper()
 	args = append(slices.Clip(args), "--format", "csv", "--table", name)
-	records, err := csv.NewReader(strings.NewReader(perfloom(t, args...).stdout)).ReadAll()
-	if err != nil {
-		t.Fatal(err)
+	return csvRows(t, perfloom(t, args...).stdout)
+}
+
+func csvRows(t *testing.T, text string) (rows []row) {
+	t.Helper()
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil || len(records) == 0 {
+		t.Fatalf("%v in %q", err, text)
 	}
-	rows := make([]row, len(records)-1)
-	for i, record := range records[1:] {
-		rows[i] = row{}
-		for j, cell := range record {
-			rows[i][records[0][j]] = cell
+	for _, record := range records[1:] {
+		r := row{}
+		for i, cell := range record {
+			r[records[0][i]] = cell
 		}
+		rows = append(rows, r)
 	}
 	return rows
 }
@@ -132,18 +137,7 @@ func writeFile(t *testing.T, name, content string) string {
 }
 
 // corpusRows reads a CSV file of the corpus.
-func corpusRows(t *testing.T, parts ...string) (rows []row) {
+func corpusRows(t *testing.T, parts ...string) []row {
 	t.Helper()
-	records, err := csv.NewReader(strings.NewReader(string(readFile(t, corpus(t, parts...))))).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, record := range records[1:] {
-		r := row{}
-		for i, cell := range record {
-			r[records[0][i]] = cell
-		}
-		rows = append(rows, r)
-	}
-	return rows
+	return csvRows(t, string(readFile(t, corpus(t, parts...))))
 }
