@@ -27,7 +27,7 @@ export const fractionAt = (map: AddressMap, { from, to }: RunPart, column: numbe
   from + ((to - from) * column) / map.columns;
 
 /** A cell belongs to a thread that makes over two thirds of its accesses. */
-export const isShared = ([, , , own, , accesses]: MapCell) => own * 3 <= accesses * 2;
+const isShared = ([, , , own, , accesses]: MapCell) => own * 3 <= accesses * 2;
 
 function threadColour(thread: number, palette: Palette): string {
   const distinct = palette.series.slice(0, -1); // the last is grey, which stands for sharing

@@ -12,17 +12,26 @@ export function remembered<T>(make: (name: string) => T): (name: string) => T {
   };
 }
 
+/** Björn Ottosson's Oklab, in which hues that lie equally far apart look so. In HSL a quarter of all names would be green. */
+function fromOklch(lightness: number, chroma: number, degrees: number): RGB {
+  const angle = (degrees * Math.PI) / 180;
+  const [a, b] = [chroma * Math.cos(angle), chroma * Math.sin(angle)];
+  const long = (lightness + 0.3963 * a + 0.2158 * b) ** 3;
+  const medium = (lightness - 0.1056 * a - 0.0639 * b) ** 3;
+  const short = (lightness - 0.0895 * a - 1.2915 * b) ** 3;
+  const encoded = (linear: number) => Math.round(255 * Math.min(1, Math.max(0, linear)) ** (1 / 2.2));
+  return [
+    encoded(4.0767 * long - 3.3077 * medium + 0.231 * short),
+    encoded(-1.2684 * long + 2.6098 * medium - 0.3413 * short),
+    encoded(-0.0042 * long - 0.7034 * medium + 1.7076 * short),
+  ];
+}
+
 /** Light in both themes, so that one ink reads on all. The golden angle parts names that differ in one letter. */
 export const rgbOf = remembered((name): RGB => {
   if (/^\(?unmapped\)?$/.test(name)) return [195, 204, 208];
   const hash = hashName(name.replace(/\(\)$/, "")); // tools differ in whether a function has its brackets
-  const [hue, saturation, lightness] = [hash * 137.508, 0.5 + (hash % 3) * 0.1, 0.66 + (hash % 4) * 0.04];
-  const channel = (offset: number) => {
-    const turn = (offset + hue / 30) % 12;
-    const swing = Math.max(-1, Math.min(turn - 3, 9 - turn, 1));
-    return Math.round(255 * (lightness - saturation * (1 - lightness) * swing));
-  };
-  return [channel(0), channel(8), channel(4)];
+  return fromOklch(0.76 + (hash % 4) * 0.03, 0.085 + (hash % 3) * 0.02, hash * 137.508);
 });
 
 export const colourOf = (name: string) => `rgb(${rgbOf(name).join(" ")})`;

@@ -38,15 +38,18 @@ export const PALETTES: Record<"light" | "dark", Palette> = {
 export const fontOf = ({ scale }: Palette, size: number) => `${size * scale}px system-ui, sans-serif`;
 
 export const hashName = (name: string) =>
-  [...name].reduce((hash, letter) => (hash * 337 + letter.charCodeAt(0)) % 65521, 0);
+  [...name].reduce((hash, letter) => (hash * 279 + letter.charCodeAt(0)) % 65521, 0);
 
-/** A name keeps its colour from chart to chart, unless another in the same chart has taken it. */
+/**
+ * One or two series get the first colours, which colour-blind readers can tell apart. Among more, a name keeps its
+ * colour from chart to chart, unless another in the same chart has taken it.
+ */
 export function seriesColours(names: string[], palette: Palette): string[] {
   const count = palette.series.length;
   const taken = new Set<number>();
   return names.map((name) => {
     if (taken.size === count) taken.clear();
-    let slot = names.length === 1 ? 0 : hashName(name) % (count - 2); // brown and grey, the last, are a last resort
+    let slot = names.length <= 2 ? 0 : hashName(name) % (count - 2); // brown and grey, the last, are a last resort
     while (taken.has(slot)) slot = (slot + 1) % count;
     taken.add(slot);
     return palette.series[slot] ?? palette.text;

@@ -181,10 +181,10 @@ export function styledOptions(chart: Chart, options: ChartOptions, palette: Pale
 /** Regions and entities keep the colours that the timeline gives them: as the parts of a stack, or as lone bars. */
 export function regionColours({ kind, options }: Chart, table?: Table): EChartsCoreOption {
   if (!options || !table) return {};
-  if (kind === "bar" && options.series.length === 1 && table.columns.some(namesRegions)) {
-    const color = options.xAxis?.[0]?.data?.map((name) => colourOf(withoutMarks(name)));
-    return { color, colorBy: "data" };
-  }
+  const bars = options.xAxis?.[0]?.data?.map(withoutMarks) ?? [];
+  const regions = table.columns.findIndex(namesRegions);
+  if (kind === "bar" && options.series.length === 1 && table.cells.some((row) => row[regions] === bars[0]))
+    return { color: bars.map(colourOf), colorBy: "data" };
   const names = options.series.map(({ name = "" }) => withoutMarks(name));
   const isFromData = table.columns.some(
     ({ unit }, column) => unit === "name" && table.cells.some((row) => names.includes(row[column] ?? "")),
@@ -196,7 +196,7 @@ export function regionColours({ kind, options }: Chart, table?: Table): EChartsC
 export function chartHeight(chart: Chart): number {
   const { kind, options } = chart;
   if (chart.plot) return 330;
-  if (kind === "tree") return Math.max(180, 50 + 26 * openLevels(options?.series[0]?.data?.[0]).leaves);
+  if (kind === "tree") return Math.max(180, 50 + 34 * openLevels(options?.series[0]?.data?.[0]).leaves);
   const rowNames = options?.yAxis?.[0]?.data ?? [];
   if (kind === "heatmap" && rowNames.some((name) => /[a-z]{2}/i.test(name)))
     return Math.min(620, Math.max(290, 70 + 17 * rowNames.length));

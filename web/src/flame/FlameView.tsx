@@ -60,11 +60,12 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
   const match = selected ? matches.frames.indexOf(selected) : -1;
 
   // A zoom means nothing in the graph of another input or metric.
-  const zoomedIn = useRef(flame);
+  const graph = `${result.section.subject} ${flame.frames.length} ${flame.frames[0]}`;
+  const zoomedIn = useRef(graph);
   useLayoutEffect(() => {
-    if (zoomedIn.current !== flame) show(WHOLE);
-    zoomedIn.current = flame;
-  }, [flame]);
+    if (zoomedIn.current !== graph) show(WHOLE);
+    zoomedIn.current = graph;
+  }, [graph]);
   useLayoutEffect(() => goTo(matches.frames[0], false), [matches]);
   const position = selected ? String(frames.indexOf(selected)) : "";
   useKept(route, ["flame", "frame"], isOnShow ? position : undefined, (address) =>

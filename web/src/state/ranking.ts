@@ -25,7 +25,7 @@ export function listedInputs(open: OpenDocument, route: Route): number[] {
   return [...open.inputs.keys()].filter((input) => input === route.input || open.isLeading?.(input) !== false);
 }
 
-export function listedTabs(open: OpenDocument, route: Route): { input: number; tab: Tab }[] {
+function listedTabs(open: OpenDocument, route: Route): { input: number; tab: Tab }[] {
   return listedInputs(open, route).flatMap((input) => open.tabs({ ...route, input }).map((tab) => ({ input, tab })));
 }
 
