@@ -154,6 +154,7 @@ func pathsOfOnly(group Input, all []*model.Trial) (paths []string) {
 			}
 		}
 	}
+	seen := map[string]bool{}
 	for _, t := range group.Trials {
 		own := t.Origin
 		if isTaken[own] {
@@ -162,8 +163,8 @@ func pathsOfOnly(group Input, all []*model.Trial) (paths []string) {
 				own = t.Name[:end]
 			}
 		}
-		if !slices.Contains(paths, own) {
-			paths = append(paths, own)
+		if !seen[own] {
+			paths, seen[own] = append(paths, own), true
 		}
 	}
 	return paths

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
@@ -58,9 +57,10 @@ func (in Input) Origins() (origins []string) {
 	for _, table := range in.Tables {
 		origins = append(origins, table.Name)
 	}
+	seen := map[string]bool{}
 	for _, trial := range in.Trials {
-		if !slices.Contains(origins, trial.Origin) {
-			origins = append(origins, trial.Origin)
+		if !seen[trial.Origin] {
+			origins, seen[trial.Origin] = append(origins, trial.Origin), true
 		}
 	}
 	return origins
