@@ -126,20 +126,12 @@ type flow struct {
 	message  Message
 }
 
-// Link adds a message whose ends the reader has already matched. Each belongs to the innermost span at its time.
-// One track may be nil. The communicator is [Flow] for an arrow that is no message between ranks.
-func (b *TimelineBuilder) Link(from *TrackBuilder, sent int64, to *TrackBuilder, received int64, communicator, tag int32, bytes int64) {
-	b.Connect(from, to, Message{
-		Send: Endpoint{Time: sent, Span: AnySpan, Rank: None}, Receive: Endpoint{Time: received, Span: AnySpan, Rank: None},
-		Posted: NoTime, Bytes: bytes, Tag: tag, Communicator: communicator,
-	})
-}
-
 // AnySpan lets an end of a message belong to whichever span is innermost at its time.
 const AnySpan = -2
 
-// Connect is Link for a reader that knows more. An end with a track needs its Time, and a Span that
-// is AnySpan or came from [TrackBuilder.Innermost]. An end without one needs its Rank.
+// Connect adds a message whose ends the reader has already matched. One track may be nil. The communicator
+// is [Flow] for an arrow that is no message between ranks. An end with a track needs its Time, and a Span
+// that is AnySpan or came from [TrackBuilder.Innermost]. An end without one needs its Rank.
 func (b *TimelineBuilder) Connect(from, to *TrackBuilder, m Message) {
 	b.events += 2
 	b.flows = append(b.flows, flow{from, to, m})

@@ -96,7 +96,7 @@ func TestShuffledSpansGiveBackTheirTree(t *testing.T) {
 			track.Add(want.Start[i], want.End[i], want.Region[i], 0)
 		}
 		time := 3 + random.Int64N(now)
-		b.Link(track, time, nil, 0, Flow, 0, None)
+		b.Connect(track, nil, Message{Send: Endpoint{Time: time, Span: AnySpan, Rank: None}, Posted: NoTime, Bytes: None, Communicator: Flow})
 		timeline, repairs := finishTimeline(t, b)
 		if got := timeline.Tracks[0]; fmt.Sprint(got) != fmt.Sprint(want) || repairs != "[]" {
 			t.Fatalf("seed %d: got %v, %s, want %v", seed, got, repairs, want)
@@ -107,8 +107,8 @@ func TestShuffledSpansGiveBackTheirTree(t *testing.T) {
 				innermost = int32(i)
 			}
 		}
-		if linked, at := timeline.Messages[0].Send.Span, want.SpanAt(time); linked != innermost || at != innermost {
-			t.Fatalf("seed %d: got spans %d and %d at %d, want %d", seed, linked, at, time, innermost)
+		if linked := timeline.Messages[0].Send.Span; linked != innermost {
+			t.Fatalf("seed %d: got span %d at %d, want %d", seed, linked, time, innermost)
 		}
 	}
 }

@@ -160,17 +160,3 @@ func (t *TrackBuilder) nest() (moved []int32) {
 	}
 	return moved
 }
-
-// SpanAt returns the innermost span that holds a time, or None. Of two that touch there, it is the later.
-func (s *Track) SpanAt(time int64) int32 {
-	after, _ := slices.BinarySearch(s.Start, time+1)
-	for span := after - 1; span >= 0; span-- {
-		if s.End[span] >= time {
-			return int32(span)
-		}
-		if s.Depth[span] == 0 {
-			break
-		}
-	}
-	return None
-}

@@ -74,7 +74,7 @@ func (t *TrackBuilder) endpoint(time int64, span int32) Endpoint {
 	return Endpoint{Time: time, Track: t.place, Span: t.renumbered(span), Rank: t.Thread.Rank}
 }
 
-// A parentCache does for many times what SpanAt does for one, without passing each earlier sibling.
+// A parentCache finds the innermost span at a time, without passing each earlier sibling. Of two that touch there, it is the later.
 type parentCache map[*TrackBuilder][]int32
 
 func (c parentCache) linkedEnd(track *TrackBuilder, e Endpoint) Endpoint {

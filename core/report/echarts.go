@@ -52,7 +52,7 @@ type axis struct {
 
 func newAxis(t *Table, name string, sorted bool, limit int) axis {
 	column := t.Index(name)
-	a := axis{title: t.Columns[column].Heading(), index: map[any]int{}}
+	a := axis{title: t.Columns[column].heading(), index: map[any]int{}}
 	var values []any
 	for _, row := range t.Rows {
 		if _, seen := a.index[row[column]]; !seen && len(values) < limit {
@@ -93,7 +93,7 @@ func pivot(c Chart, t *Table, categories axis) []series {
 	if grouped >= 0 {
 		groups = newAxis(t, c.Series, false, maxChartSeries)
 	} else {
-		groups.labels = each(c.Y[:min(len(c.Y), maxChartSeries)], func(y string) string { return t.Columns[t.Index(y)].Heading() })
+		groups.labels = each(c.Y[:min(len(c.Y), maxChartSeries)], func(y string) string { return t.Columns[t.Index(y)].heading() })
 	}
 	all := each(groups.labels, func(name string) series {
 		return series{name, slices.Repeat([]any{noValue}, len(categories.labels))}
@@ -129,7 +129,7 @@ func seriesOptions(c Chart, t *Table) object {
 	all := pivot(c, t, categories)
 	valueAxis := opts.YAxis{Type: "value"}
 	if len(c.Y) == 1 {
-		valueAxis.Name = t.Columns[t.Index(c.Y[0])].Heading()
+		valueAxis.Name = t.Columns[t.Index(c.Y[0])].heading()
 	}
 	global := []charts.GlobalOpts{
 		charts.WithXAxisOpts(opts.XAxis{Type: "category", Name: categories.title}),
@@ -177,7 +177,7 @@ func heatmapOptions(c Chart, t *Table) object {
 		charts.WithYAxisOpts(opts.YAxis{Type: "category", Name: down.title, Data: down.labels}),
 		charts.WithLegendOpts(opts.Legend{Show: opts.Bool(false)}),
 	)
-	heatmap.AddSeries(t.Columns[value].Heading(), cells)
+	heatmap.AddSeries(t.Columns[value].heading(), cells)
 	heatmap.Validate()
 	return heatmap.JSON()
 }

@@ -68,7 +68,7 @@ func tableJSON(t *Table) object {
 	return object{
 		"name": t.Name, "title": t.Title, "note": t.Note, "detail": t.Detail, "total_rows": len(t.Rows),
 		"columns": each(t.Columns, func(c Column) object {
-			return object{"name": c.Name, "title": c.Heading(), "unit": c.Unit, "help": c.Help}
+			return object{"name": c.Name, "title": c.heading(), "unit": c.Unit, "help": c.Help}
 		}),
 	}
 }

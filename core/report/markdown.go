@@ -74,7 +74,7 @@ func writeMarkdownWarnings(w *bufio.Writer, warnings []model.Warning) {
 
 func writeMarkdownTable(w *bufio.Writer, t *Table, top int) {
 	writeRow := func(cells []string) { fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | ")) }
-	writeRow(each(t.Columns, func(c Column) string { return markdownSentence(c.Heading()) }))
+	writeRow(each(t.Columns, func(c Column) string { return markdownSentence(c.heading()) }))
 	writeRow(each(t.Columns, func(c Column) string {
 		if c.Unit.isText() {
 			return "---"

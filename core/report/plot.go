@@ -41,7 +41,7 @@ func plotView(c Chart, t *Table) *plot {
 	t = t.Head(maxChartRows)
 	x, y, value, group := t.Index(c.X), t.Index(c.Y[0]), t.Index(c.Value), t.Index(c.Series)
 	low, high, front := t.Index(c.Low), t.Index(c.High), t.Index(c.Front)
-	groups := axis{labels: []string{t.Columns[y].Heading()}}
+	groups := axis{labels: []string{t.Columns[y].heading()}}
 	if group >= 0 {
 		groups = newAxis(t, c.Series, true, maxChartSeries)
 	}
@@ -77,7 +77,7 @@ func plotView(c Chart, t *Table) *plot {
 }
 
 func newPlotAxis(c Column) plotAxis {
-	return plotAxis{Title: c.Heading(), Unit: c.Unit, Min: math.Inf(1), Max: math.Inf(-1)}
+	return plotAxis{Title: c.heading(), Unit: c.Unit, Min: math.Inf(1), Max: math.Inf(-1)}
 }
 
 func (a *plotAxis) span(values ...float64) {

@@ -27,8 +27,8 @@ type Column struct {
 	Help  string // one sentence; may be empty
 }
 
-// Heading returns the column's title for people.
-func (c Column) Heading() string {
+// heading returns the column's title for people.
+func (c Column) heading() string {
 	if c.Title != "" {
 		return c.Title
 	}

@@ -147,7 +147,7 @@ func writeTextTable(w *bufio.Writer, t *Table, top int) {
 	shown := t.Head(top)
 	lines := make([][]string, 2+len(shown.Rows))
 	for c, column := range t.Columns {
-		cells := []string{Printable(strings.ReplaceAll(column.Heading(), "`", "")), ""}
+		cells := []string{Printable(strings.ReplaceAll(column.heading(), "`", "")), ""}
 		width := utf8.RuneCountInString(cells[0])
 		for _, row := range shown.Rows {
 			cell := Printable(readableCell(row[c], column.Unit))

@@ -68,15 +68,6 @@ func Merge(p *model.Profile, metric int) Tree {
 	return g.frames.Prune(0)
 }
 
-// Path returns the names from a root down to frame i.
-func (t Tree) Path(i int) []string {
-	path := make([]string, t[i].Depth+1)
-	for ; i != model.NoParent; i = t[i].Parent {
-		path[t[i].Depth] = t[i].Name
-	}
-	return path
-}
-
 // Prune keeps the heaviest frames, at most limit of them and 256 deep. Those that stay keep their cost.
 // A limit of 0 keeps all.
 func (t Tree) Prune(limit int) Tree {

@@ -34,7 +34,7 @@ func expect(t *testing.T, tree Tree, want string) {
 	t.Helper()
 	var got []string
 	for i, f := range tree {
-		got = append(got, fmt.Sprintf("%s=%v/%v/%v", strings.Join(tree.Path(i), ";"), f.Exclusive, f.Inclusive, f.Pruned))
+		got = append(got, fmt.Sprintf("%s=%v/%v/%v", strings.Join(pathTo(tree, i), ";"), f.Exclusive, f.Inclusive, f.Pruned))
 	}
 	if strings.Join(got, " ") != want {
 		t.Errorf("got  %s\nwant %s", strings.Join(got, " "), want)
@@ -59,4 +59,13 @@ func TestDeepRecursionLeavesRoomForTheRest(t *testing.T) {
 	if len(tree) != 257 || tree[255].Pruned != 18 || tree[256].Name != "g" {
 		t.Errorf("got %d frames, ending %+v", len(tree), tree[len(tree)-2:])
 	}
+}
+
+// pathTo returns the names from a root down to frame i.
+func pathTo(t Tree, i int) []string {
+	path := make([]string, t[i].Depth+1)
+	for ; i != model.NoParent; i = t[i].Parent {
+		path[t[i].Depth] = t[i].Name
+	}
+	return path
 }

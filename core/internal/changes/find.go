@@ -24,8 +24,6 @@ const (
 	slack = 10
 
 	shortestLevel = 2
-	// LeastChange is the default size below which a change is dropped, as a fraction of the earlier level.
-	LeastChange = 0.01
 )
 
 // A Point is a step from one level to another.
@@ -45,10 +43,7 @@ func (p Point) Change() float64 {
 	return (p.After - p.Before) / math.Abs(p.Before)
 }
 
-// Find returns the change points of a series, in order. Values that are not finite are missing.
-func Find(values []float64) []Point { return FindAbove(values, LeastChange) }
-
-// FindAbove is [Find] for changes of at least that fraction.
+// FindAbove returns a series' changes of at least that fraction, in order. Values that are not finite are missing.
 func FindAbove(values []float64, least float64) []Point {
 	var known []float64
 	var places []int

@@ -8,7 +8,7 @@ import (
 )
 
 func indices(values []float64) (found []int) {
-	for _, p := range Find(values) {
+	for _, p := range FindAbove(values, 0.01) {
 		found = append(found, p.Index)
 	}
 	return found

@@ -1,9 +1,7 @@
 package runs
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/perfloom/perfloom/core/model"
@@ -32,42 +30,6 @@ func repeatsOf(p *model.Profile) [][]model.Timer {
 		}
 	}
 	return repeats
-}
-
-// Repeats splits a trial of benchmarks into a trial per repeat, and returns any other trial alone.
-//
-// There are as many as the benchmark with the fewest repeats has, leaving aside those that ran once, which have their
-// value in all. One with more gives values spread evenly over its repeats.
-func Repeats(trial *model.Trial) []*model.Trial {
-	if !IsBenchmarks(trial) {
-		return []*model.Trial{trial}
-	}
-	byRegion, count := repeatsOf(trial.Profile), math.MaxInt
-	for _, repeats := range byRegion {
-		if len(repeats) > 1 {
-			count = min(count, len(repeats))
-		}
-	}
-	if count == math.MaxInt {
-		return []*model.Trial{trial}
-	}
-	const most = 1000 // more tell nothing new of the noise
-	trials := make([]*model.Trial, min(count, most))
-	for i := range trials {
-		part, p := *trial, *trial.Profile
-		p.Timers = slices.Clone(p.Timers[:len(p.Regions)])
-		for region, repeats := range byRegion {
-			if len(repeats) > 0 {
-				repeat := repeats[i*len(repeats)/len(trials)]
-				p.Timers[region].Exclusive, p.Timers[region].Inclusive = repeat.Exclusive, repeat.Inclusive
-				p.Timers[region].Threads = repeat.Threads
-				p.Timers = append(p.Timers, repeat)
-			}
-		}
-		part.Name, part.Profile = trial.Name+"/repeat"+strconv.Itoa(i+1), &p
-		trials[i] = &part
-	}
-	return trials
 }
 
 // HigherIsBetter reports whether a metric's name says that it is a speed, such as MB/s, or the like.
