@@ -238,3 +238,8 @@ func readAnything(t testing.TB, content string, opts Options) (dumped string, er
 	}
 	return "", err
 }
+
+// anyFile is for a function that needs a file only for its name and its allowance.
+func anyFile(t testing.TB) *input.File {
+	return must(input.NewSession().File(t.Context(), files{"in": "x"}.fs(), "in", "in"))
+}

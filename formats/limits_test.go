@@ -2,8 +2,6 @@ package formats
 
 import (
 	"archive/zip"
-	"compress/gzip"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -52,6 +50,7 @@ func TestBombsAreRefused(t *testing.T) {
 		"JSON lines":      {bomb("", `{"a":1}`+"\n"), pastUnpacking},
 		"junk in a trace": {bomb(strings.Repeat(pinTrace, 1000), strings.Repeat("junk ", 100)+"\n"), pastUnpacking},
 		"cells":           {bomb("a,b,c,d,e,f,g,h\n", "1,2,3,4,5,6,7,8\n"), pastDecoding},
+		"JSON objects":    {zstdPacked(`{"results":[{"command":"a","mean":1,"times":[1]}` + strings.Repeat(",{}", 2_500_000) + "]}"), pastDecoding},
 		"call paths":      {zstdPacked("a;b 1\n" + strings.Repeat("f;", 1_000_001) + "f 1\n"), "a stack is over 1 million frames deep"},
 		"inlined frames": {protoField(1, "\x08\x01\x10\x02") + protoField(2, protoField(1, strings.Repeat("\x01", 20_000))+protoField(2, "\x05")) +
 			protoField(4, "\x08\x01"+strings.Repeat(protoField(4, "\x08\x01"), 5000)) + protoField(5, "\x08\x01\x10\x03") +
@@ -89,11 +88,10 @@ func TestASmallNativeFileCannotPromiseEndlessSpans(t *testing.T) {
 
 func TestAReportOfTooManyLinesIsRefused(t *testing.T) {
 	t.Parallel()
-	loosely := func(w io.Writer) io.WriteCloser { return must(gzip.NewWriterLevel(w, gzip.HuffmanOnly)) }
-	tooMany := strings.Repeat(packed(strings.Repeat("\n", 1_000_000), loosely), 51)
+	tooMany := strings.Repeat("\n", 50_000_001)
 	for _, start := range []string{sacctPiped, fixture(t, "profiles/perf-stat/intervals/stat.csv"),
 		fixture(t, "profiles/go-bench/plain/bench.txt"), fixture(t, "timelines/turbostat/two-intervals/turbostat.txt")} {
-		_, err := openPaths(t, files{"in": gzipped(start) + tooMany}.fs(), Options{}, "in")
+		_, err := openPaths(t, files{"in": start + tooMany}.fs(), Options{}, "in")
 		wantError(t, err, model.ProblemTooLarge, ",000,000 lines")
 	}
 }

@@ -43,7 +43,7 @@ func TestNewerFilesSaySo(t *testing.T) {
 func TestUnknownHeaderKeysAreIgnored(t *testing.T) {
 	// msgpack.packb({"version": 1, "kind": "table", "flavour": [[1, "a"]]}) in Python.
 	encoded := must(base64.StdEncoding.DecodeString("g6d2ZXJzaW9uAaRraW5kpXRhYmxlp2ZsYXZvdXKRkgGhYQ=="))
-	if header, err := native.DecodeHeader("in", encoded); err != nil || header.Kind != native.KindTable {
+	if header, err := native.DecodeHeader(anyFile(t), encoded); err != nil || header.Kind != native.KindTable {
 		t.Errorf("got %v, %v", header, err)
 	}
 }

@@ -53,7 +53,7 @@ func TestImpossibleSymbolsAreRefused(t *testing.T) {
 	}
 	decode := func(h native.Header) error {
 		h.Version, h.Kind = 1, native.KindAccesses
-		_, err := native.DecodeHeader("in", must(native.Marshal(h)))
+		_, err := native.DecodeHeader(anyFile(t), must(native.Marshal(h)))
 		return err
 	}
 	if err := decode(native.Header{Objects: table(1, 0, 0, 1, 64, 8, 0, 0, 0), Code: table(1, 5, 0, 0, 9)}); err != nil {

@@ -17,8 +17,8 @@ import (
 	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
-// MaxMembers bounds the entries of one archive.
-const MaxMembers = 200_000
+// maxMembers bounds the entries of one archive.
+const maxMembers = 200_000
 
 // Detect reports whether content starts like a zip or tar file.
 func Detect(head []byte) bool { return isZip(head) || isTar(head) }
@@ -60,7 +60,7 @@ func Open(ctx context.Context, f *input.File) (_ fs.FS, _ io.Closer, err error) 
 }
 
 func tooMany(name string) error {
-	return input.TooLarge(name, "", "the archive has over "+input.Count(MaxMembers, "member"), "Unpack it and open the part that you need.")
+	return input.TooLarge(name, "", "the archive has over "+input.Count(maxMembers, "member"), "Unpack it and open the part that you need.")
 }
 
 func listZip(_ context.Context, name string, content *io.SectionReader, members tree) error {
@@ -78,7 +78,7 @@ func listZip(_ context.Context, name string, content *io.SectionReader, members 
 			return input.Damaged(name, "", "a member of the zip archive has an impossible size")
 		}
 		members.add(strings.ReplaceAll(member.Name, `\`, "/"), size, func() (io.Reader, error) { return openZipMember(member, content) })
-		if len(members) > MaxMembers {
+		if len(members) > maxMembers {
 			return tooMany(name)
 		}
 	}
@@ -129,7 +129,7 @@ func corrupt(err error) error { return fmt.Errorf("%w (%s)", input.ErrCorrupt, e
 func listTar(ctx context.Context, name string, content *io.SectionReader, members tree) error {
 	r := tar.NewReader(content)
 	for count := 0; ctx.Err() == nil; count++ {
-		if count > MaxMembers || len(members) > MaxMembers {
+		if count > maxMembers || len(members) > maxMembers {
 			return tooMany(name)
 		}
 		before, _ := content.Seek(0, io.SeekCurrent) // cannot fail on a section

@@ -14,6 +14,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/jsondoc"
 	"github.com/perfloom/perfloom/formats/internal/profilefile"
 	"github.com/perfloom/perfloom/formats/internal/reader"
 	"github.com/perfloom/perfloom/formats/internal/scan"
@@ -85,6 +86,9 @@ func (l *label) UnmarshalJSON(text []byte) error {
 func parse(ctx context.Context, f *input.File) (*document, error) {
 	content, err := profilefile.Whole(ctx, f)
 	if err != nil {
+		return nil, err
+	}
+	if err := jsondoc.Afford(f, content); err != nil {
 		return nil, err
 	}
 	d := &document{}

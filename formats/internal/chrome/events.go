@@ -98,7 +98,8 @@ func (f *traceFile) check() error {
 	if len(f.byID) > 1_000_000 {
 		return input.TooLarge(f.Name, "", "the trace has over a million threads", "")
 	}
-	return f.builder.Check(f.Name)
+	const bytesPerEvent = 200 // in memory, at the peak
+	return cmp.Or(f.builder.Check(f.Name), f.Grow(input.Decoding, f.events*bytesPerEvent))
 }
 
 // describe takes a value from beside the events.

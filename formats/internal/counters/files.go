@@ -32,6 +32,9 @@ func (l Line) Note(notes *input.Notes, a input.Anomaly) {
 
 var maxLines = input.ByPlatform(50_000_000, 5_000_000)
 
+// bytesPerLine is about what a line of a report takes in memory, at the peak.
+const bytesPerLine = 600
+
 // Open is for a report that is held in memory whole. It counts the lines first, so that one
 // past the limit is refused before it fills the memory.
 func Open(ctx context.Context, f *input.File) (*input.Content, error) {
@@ -45,6 +48,9 @@ func Open(ctx context.Context, f *input.File) (*input.Content, error) {
 		n, err = content.Read(buffer)
 		if lines += int64(bytes.Count(buffer[:n], []byte{'\n'})); lines > maxLines {
 			return nil, input.TooLargeHere(f.Name, "it has over "+input.Count(maxLines, "line"), "Split it, or keep fewer lines.")
+		}
+		if err := f.Grow(input.Decoding, lines*bytesPerLine); err != nil {
+			return nil, err
 		}
 	}
 	if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemTooLarge {

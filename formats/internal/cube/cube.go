@@ -83,6 +83,7 @@ func (c *cube) warn(place, text string) {
 
 // readMetrics keeps the metrics that have data and can be added up.
 func (c *cube) readMetrics(ctx context.Context) error {
+	const bytesPerRow = 32 // even if it is empty
 	var held int64
 	spend := func(values int) error {
 		if held += int64(values); held > maxValues {
@@ -103,6 +104,9 @@ func (c *cube) readMetrics(ctx context.Context) error {
 			continue
 		case index == nil && data == nil:
 			continue
+		}
+		if err := c.budget.Spend(bytesPerRow * int64(len(c.nodes))); err != nil {
+			return err
 		}
 		err := errors.New("its index or data is missing")
 		if index != nil && data != nil {

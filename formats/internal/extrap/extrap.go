@@ -30,19 +30,18 @@ const (
 
 func format(name string, detect func(*input.File) bool, parse func(context.Context, *input.File, *experiment) error) reader.Format {
 	return reader.Format{Name: name, Detect: detect, Read: func(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
-		var e experiment
+		e := experiment{budget: input.NewBudget(files[0])}
 		file := files[0].Name
 		if err := parse(ctx, files[0], &e); err != nil {
 			return model.Data{}, err
 		}
 		switch {
+		case e.refusal != nil:
+			return model.Data{}, e.refusal
 		case len(e.values) == 0:
 			return model.Data{}, &model.InputError{Problem: model.ProblemEmpty, File: file, Cause: "it has no measurements"}
 		case len(e.parameters) > maxParameters:
 			return model.Data{}, input.TooLarge(file, "", "it has over "+input.Count(maxParameters, "parameter"), "")
-		}
-		if err := input.NewBudget(files[0]).Allow(int64(len(e.values)) * int64(bytesPerRow+bytesPerParameter*len(e.parameters))); err != nil {
-			return model.Data{}, err
 		}
 		table := &model.Table{Name: file, Format: name, Rows: len(e.values), Columns: e.columns()}
 		return model.Data{Tables: []*model.Table{table}, Warnings: e.notes.Warnings()}, nil
@@ -56,9 +55,15 @@ type experiment struct {
 	points           [][]float64
 	values           []float64 // NaN if missing
 	notes            input.Notes
+
+	budget  *input.Budget
+	refusal error // once it is set, no more rows are kept
 }
 
 func (e *experiment) add(region, metric string, point []float64, repetitions ...float64) {
+	if e.refusal = e.budget.Spend(int64(len(repetitions)) * int64(bytesPerRow+bytesPerParameter*len(point))); e.refusal != nil {
+		return
+	}
 	for _, value := range repetitions {
 		e.regions, e.metrics = append(e.regions, region), append(e.metrics, metric)
 		e.points, e.values = append(e.points, point), append(e.values, value)

@@ -63,7 +63,7 @@ func openXZ(r *bufio.Reader) (io.ReadCloser, error) {
 }
 
 func (c *codec) fail(file string, err error) error {
-	if _, ok := errors.AsType[*model.InputError](err); ok || Cancelled(err) {
+	if _, ok := errors.AsType[*model.InputError](err); ok || cancelled(err) {
 		return err
 	}
 	switch {

@@ -19,15 +19,15 @@ var ErrCorrupt = errors.New("the compressed data is damaged")
 // ErrPastLimit marks a file that its archive refuses to give, for being too large in some way.
 var ErrPastLimit = errors.New("past the limit")
 
-// RemedyCopy is what to do about a damaged or truncated file.
-const RemedyCopy = "Copy or write the file again."
+// remedyCopy is what to do about a damaged or truncated file.
+const remedyCopy = "Copy or write the file again."
 
 // CausePanic starts the cause of an error that stands for a panic. Tests treat it as a failure.
 const CausePanic = "the file is damaged in a way that its reader did not expect"
 
 // Damaged returns the error for a file that breaks the rules of its format.
 func Damaged(file, place, cause string) *model.InputError {
-	return &model.InputError{Problem: model.ProblemDamaged, File: file, Place: place, Cause: "the file is damaged: " + cause, Remedy: RemedyCopy}
+	return &model.InputError{Problem: model.ProblemDamaged, File: file, Place: place, Cause: "the file is damaged: " + cause, Remedy: remedyCopy}
 }
 
 // AsDamage returns an InputError as it is, and any other as damage, with a lead before its text.
@@ -42,20 +42,20 @@ func AsDamage(err error, file, place, lead string) error {
 func Truncated(file, place, cause string) *model.InputError {
 	return &model.InputError{
 		Problem: model.ProblemDamaged, File: file, Place: place, Cause: "the file is truncated: " + cause,
-		Remedy: "Was its writer or the copy interrupted? " + RemedyCopy,
+		Remedy: "Was its writer or the copy interrupted? " + remedyCopy,
 	}
 }
 
 // Fail turns any error from reading a file into an InputError. Cancellation passes unchanged.
 func Fail(file string, err error) error {
-	if _, ok := errors.AsType[*model.InputError](err); ok || err == nil || Cancelled(err) {
+	if _, ok := errors.AsType[*model.InputError](err); ok || err == nil || cancelled(err) {
 		return err
 	}
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return Truncated(file, "", "it ends in the middle of its data")
 	case errors.Is(err, ErrCorrupt):
-		return &model.InputError{Problem: model.ProblemDamaged, File: file, Cause: err.Error(), Remedy: RemedyCopy}
+		return &model.InputError{Problem: model.ProblemDamaged, File: file, Cause: err.Error(), Remedy: remedyCopy}
 	case errors.Is(err, ErrPastLimit):
 		return TooLarge(file, "", err.Error(), "Unpack the archive first.")
 	case errors.Is(err, fs.ErrNotExist):
@@ -67,15 +67,15 @@ func Fail(file string, err error) error {
 	return &model.InputError{Problem: model.ProblemUnreadable, File: file, Cause: "it cannot be read: " + err.Error()}
 }
 
-// Cancelled reports whether err is the end of a context, and so no fault of the input.
-func Cancelled(err error) bool {
+// cancelled reports whether err is the end of a context, and so no fault of the input.
+func cancelled(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // Recover turns a panic into an error about the file. It must be deferred.
 func Recover(file string, err *error) {
 	if p := recover(); p != nil {
-		*err = &model.InputError{Problem: model.ProblemDamaged, File: file, Cause: fmt.Sprintf("%s (%v)", CausePanic, p), Remedy: RemedyCopy}
+		*err = &model.InputError{Problem: model.ProblemDamaged, File: file, Cause: fmt.Sprintf("%s (%v)", CausePanic, p), Remedy: remedyCopy}
 	}
 }
 

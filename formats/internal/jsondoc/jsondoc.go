@@ -24,8 +24,18 @@ func Read(ctx context.Context, f *input.File) (string, error) {
 	if !fits {
 		return "", input.TooLarge(f.Name, "", "the JSON document is larger than "+input.Size(maxDocument), "")
 	}
+	if err := Afford(f, content); err != nil {
+		return "", err
+	}
 	text, err := io.ReadAll(scan.Decode(bytes.NewReader(content)))
 	return scan.UTF8(text), input.Fail(f.Name, err)
+}
+
+// Afford fails if a file is too small for what its JSON would take in memory, since decoding cannot be stopped.
+func Afford(f *input.File, text []byte) error {
+	const bytesPerValue, bytesPerObject = 32, 256
+	values, objects := bytes.Count(text, []byte(",")), bytes.Count(text, []byte("{"))
+	return f.Grow(input.Decoding, 4*int64(len(text))+int64(values)*bytesPerValue+int64(objects)*bytesPerObject)
 }
 
 // Decode decodes text that starts at a line of a file.

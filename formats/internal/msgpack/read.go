@@ -97,7 +97,7 @@ func (f *file) readHeader(content *input.Random) (*native.Header, error) {
 	if err != nil {
 		return nil, err
 	}
-	return native.DecodeHeader(f.Name, payload)
+	return native.DecodeHeader(f.File, payload)
 }
 
 func (f *file) readIndex(content *input.Random) error {

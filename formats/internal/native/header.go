@@ -51,7 +51,8 @@ type Header struct {
 }
 
 // DecodeHeader reads a header and refuses one that is too new.
-func DecodeHeader(file string, encoded []byte) (*Header, error) {
+func DecodeHeader(f *input.File, encoded []byte) (*Header, error) {
+	file := f.Name
 	// The version is read alone, since a later one may give the other keys new types.
 	var stamp struct {
 		Version int `msgpack:"version"`
@@ -80,7 +81,10 @@ func DecodeHeader(file string, encoded []byte) (*Header, error) {
 			return nil, input.Damaged(file, "header", "a thread or node number is negative")
 		}
 	}
-	var err error
+	err := f.Grow(input.Decoding, h.Objects.memory()+h.Code.memory())
+	if err != nil {
+		return nil, err
+	}
 	if h.objects, err = unpackObjects(h.Objects); err != nil {
 		return nil, input.Damaged(file, "header", "in the table of objects, "+err.Error())
 	}

@@ -26,6 +26,15 @@ type Packed struct {
 	Block    []byte `msgpack:"block"` // zstd
 }
 
+// memory estimates what unpacking takes. The table may be nil, and counts that are impossible are left for unpack to refuse.
+func (p *Packed) memory() int64 {
+	const bytesPerRow = 96
+	if p == nil || p.Rows < 0 || p.Rows > MaxPackedRows || p.Unpacked < p.Rows || p.Unpacked > MaxBlock {
+		return 0
+	}
+	return int64(p.Rows)*bytesPerRow + 2*int64(p.Unpacked)
+}
+
 type packer struct {
 	rows          int
 	index         map[string]uint64

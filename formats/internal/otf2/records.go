@@ -2,6 +2,7 @@ package otf2
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
@@ -128,6 +129,8 @@ func (a *archive) eachRecord(ctx context.Context, f *input.File, chunkSize uint6
 		return err
 	}
 	defer content.Close()
+	const bytesPerRecord = 64 // in memory, at the peak
+	var records int64
 	for offset := int64(0); ; offset += int64(chunkSize) {
 		a.chunk.Reset()
 		_, readErr := a.chunk.ReadFrom(io.LimitReader(content, int64(chunkSize)))
@@ -148,6 +151,7 @@ func (a *archive) eachRecord(ctx context.Context, f *input.File, chunkSize uint6
 		c := &cursor{data: data, at: headerSize, isBig: data[1] == bigEndian}
 		for c.more() && data[c.at] != endOfChunk {
 			start := c.at
+			records++
 			switch kind := c.byte(); {
 			case kind == endOfFile:
 				return a.builder.Check(a.file.Name)
@@ -161,7 +165,7 @@ func (a *archive) eachRecord(ctx context.Context, f *input.File, chunkSize uint6
 		if isLast {
 			return cut(c.at)
 		}
-		if err := a.builder.Check(a.file.Name); err != nil {
+		if err := cmp.Or(a.builder.Check(a.file.Name), f.Grow(input.Decoding, records*bytesPerRecord)); err != nil {
 			return err
 		}
 	}

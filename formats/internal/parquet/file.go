@@ -58,7 +58,7 @@ func open(ctx context.Context, from *input.File, _ reader.Options) (*tabular.She
 			if err != nil {
 				return nil, input.Damaged(f.Name, "header", "it is not base64")
 			}
-			if sheet.Header, err = native.DecodeHeader(f.Name, encoded); err != nil {
+			if sheet.Header, err = native.DecodeHeader(f.File, encoded); err != nil {
 				return nil, err
 			}
 		}

@@ -4,6 +4,7 @@ package pprof
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -33,6 +34,9 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := f.Grow(input.Decoding, memoryFor(content)); err != nil {
+		return nil, err
+	}
 	p, err := profile.ParseUncompressed(content)
 	if err == nil {
 		err = p.CheckValid()
@@ -53,6 +57,26 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 		}
 	}
 	return p, nil
+}
+
+// memoryFor estimates what the library takes to parse a profile, which cannot be stopped.
+func memoryFor(content []byte) int64 {
+	const bytesPerByte, bytesPerField = 16, 256
+	bytes := bytesPerByte * int64(len(content))
+	for rest := content; len(rest) > 0; bytes += bytesPerField {
+		key, n := binary.Uvarint(rest)
+		if n <= 0 {
+			break
+		}
+		value, m := binary.Uvarint(rest[n:])
+		if m <= 0 {
+			break
+		}
+		if rest = rest[n+m:]; key&7 == wireBytes {
+			rest = rest[min(value, uint64(len(rest))):]
+		}
+	}
+	return bytes
 }
 
 // A column is where a sample type's values go.
