@@ -123,6 +123,9 @@ func (r *rows) pageCounts(ctx context.Context) (*model.PageCounts, error) {
 		if err != nil {
 			return nil, err
 		}
+		if summary := r.parts[part]; int64(len(counts.Thread)) != summary.before+summary.kept {
+			return nil, p.contradiction()
+		}
 		p.keepNotes()
 	}
 	return counts, nil
