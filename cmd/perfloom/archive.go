@@ -21,7 +21,7 @@ func newArchiveCommand() *cobra.Command {
 		Long: wrap("A performance archive is a folder of Parquet files, with a trial for each run. Any number of jobs may add to it at once. " +
 			"Every analysis takes it as an input, and --where chooses among its trials. The URL of a \"perfloom serve --archive\" can stand for DIR."),
 		Example: indent("perfloom archive add runs profiles/ --application lulesh --tag nightly\n" +
-			"perfloom archive list runs --where 'ranks>=8,tag.nightly'\nperfloom scaling runs --where experiment=strong"),
+			"perfloom archive list runs --where 'ranks>=8,tag.nightly'\nperfloom scaling runs --where application=lulesh"),
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}

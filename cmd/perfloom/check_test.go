@@ -233,7 +233,7 @@ func TestCheckRefusesBadRulesets(t *testing.T) {
 		"mapping: {rules: [{macth: {}}]}": {"macth"},
 		"baseline: {pinned: ffff}":        {"no baseline", "ffff"},
 		"metrics: joules":                 {"nothing was checked", "seconds"},
-		"experiments: nightly":            {"nothing was checked", "experiment"},
+		"experiments: nightly":            {"only for certain experiments, and it names none", "--as experiment="},
 	} {
 		refused(t, []string{"check", fresh, "--baseline", past, "--rules", writeFile(t, "rules.yaml", rules)}, words...)
 	}

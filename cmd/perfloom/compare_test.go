@@ -39,3 +39,16 @@ func TestCompareTwoFiles(t *testing.T) {
 	}
 	refused(t, []string{"compare", old, edited, "--before", "other"}, "no trial matches")
 }
+
+func TestCompareOffersATablesValues(t *testing.T) {
+	runs := writeFile(t, "runs.csv", "variant,nodes,seconds\nplain,2,10\ntiled,2,8\nplain,4,6\ntiled,4,5\n")
+	refused(t, []string{"compare", runs, "--after", "tile"}, "`variant` has `plain`", "`tiled`")
+	refused(t, []string{"compare", runs, "--after", "nodes=8"}, "`nodes` has `2`", "`4`")
+}
+
+func TestTableTakesAHyphenForAnUnderscore(t *testing.T) {
+	profile := writeFile(t, "run.folded", "main;solve 100\nmain;read 50\n")
+	if rows := table(t, "largest_regions", "map", profile, "--by", "name"); len(rows) == 0 || rows[0]["name"] != "solve" {
+		t.Errorf("got %v, want the rows of largest-regions", rows)
+	}
+}

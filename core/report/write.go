@@ -66,12 +66,14 @@ func (r *Report) gather(name string) (*Table, error) {
 	var known []string
 	var found []*Table
 	var owners []*Section
+	// Some tables' names have hyphens and others underscores, and nobody should have to remember which.
+	isNamed := func(own string) bool { return strings.ReplaceAll(own, "-", "_") == strings.ReplaceAll(name, "-", "_") }
 	for _, s := range r.Sections {
 		for _, t := range s.Tables {
 			if !slices.Contains(known, t.Name) {
 				known = append(known, t.Name)
 			}
-			if t.Name == name || s.Analysis+"."+t.Name == name {
+			if isNamed(t.Name) || isNamed(s.Analysis+"."+t.Name) {
 				found, owners = append(found, t), append(owners, s)
 			}
 		}

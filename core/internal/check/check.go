@@ -153,7 +153,11 @@ func newest(group []*run) []*run {
 func (c *checker) nothingWatched(fresh []*run) error {
 	r := fresh[len(fresh)-1]
 	if !c.rules.watches(r.experiment()) {
-		return fmt.Errorf("%s: nothing was checked: no rule takes its experiment, %s. --as experiment=NAME sets one", r.name, shown(r.experiment()))
+		has := "it names none"
+		if r.experiment() != "" {
+			has = "its own is " + measure.Name(r.experiment())
+		}
+		return fmt.Errorf("%s: nothing was checked: the rules are only for certain experiments, and %s. Give --as experiment=NAME, or change the ruleset's experiments", r.name, has)
 	}
 	return fmt.Errorf("%s: nothing was checked: the rules select nothing that both it and its baseline measure. It has %s", r.name, measured(fresh))
 }

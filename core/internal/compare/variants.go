@@ -105,10 +105,33 @@ func askedVariants(t *runs.Table, patterns [2][]string) (sides [2]tableSide, err
 	}
 	for s, side := range sides {
 		if side.rows == nil {
-			return sides, fmt.Errorf("--%s: no row matches %s. Give a label's value, or COLUMN=VALUE", sideNames[s], measure.Name(side.label))
+			return sides, fmt.Errorf("--%s: no row matches %s. Give a label's value, or COLUMN=VALUE%s", sideNames[s], measure.Name(side.label), offerValues(t, patterns[s]))
 		}
 	}
 	return sides, nil
+}
+
+// offerValues lists what the columns that the patterns name hold, or else the labels.
+func offerValues(t *runs.Table, patterns []string) (text string) {
+	var columns []*runs.Column
+	for _, pattern := range patterns {
+		if key, _, isPair := strings.Cut(pattern, "="); isPair {
+			if c := t.Column(strings.TrimSpace(key)); c != nil {
+				columns = append(columns, c)
+			}
+		}
+	}
+	if columns == nil {
+		columns = t.All(runs.Label)
+	}
+	for _, c := range columns[:min(len(columns), 4)] {
+		var values []string
+		for _, group := range t.Groups(c) {
+			values = append(values, c.Text(group.Rows[0]))
+		}
+		text += "; " + measure.Name(c.Name) + " has " + nameList(values, 12)
+	}
+	return text
 }
 
 // rowMatches asks for all of the COLUMN=VALUE pairs, and any of the bare values among the labels.

@@ -50,7 +50,7 @@ func Choose(p *model.Profile, name string) (Metric, error) {
 		for _, m := range p.Metrics {
 			names = append(names, measure.Name(m.Name))
 		}
-		return Metric{}, fmt.Errorf("--metric: there is no %s; there are %s", measure.Name(name), strings.Join(names, ", "))
+		return Metric{}, fmt.Errorf("--metric: there is no %s; the profile has %s", measure.Name(name), strings.Join(names, ", "))
 	}
 	return Metric{p.Metrics[index], index}, nil
 }
