@@ -1,12 +1,9 @@
-import { nextTask } from "../state/tasks";
 import { coreModule, workerAddress } from "./assets";
 import { type Extras, Pool } from "./pool";
 import type { Bytes, FromWorker, Methods, ToWorker } from "./protocol";
 
 /** Files that take longer to open are read through or held in memory, which no second worker should repeat. */
 const QUICK_OPEN_MS = 2000;
-/** Handing a file to a worker takes up to 0.2 ms, so thousands at once would freeze the page. */
-const SOURCES_AT_ONCE = 200;
 
 /** `problem` is a model.Problem, "crashed", "out of memory", "cancelled" or empty. */
 export class CoreError extends Error {
@@ -95,11 +92,7 @@ export class Core {
       if (error) reject(new CoreError(error.message, error.problem));
       else resolve({ result, blob: data.blob, milliseconds: data.milliseconds });
     };
-    for (let sent = 0; sent < sources.length; sent += SOURCES_AT_ONCE) {
-      if (sent > 0) await nextTask();
-      worker.postMessage({ sources: sources.slice(sent, sent + SOURCES_AT_ONCE) } satisfies ToWorker);
-    }
-    const call = { method, params: JSON.stringify(params), blobs, team: team?.size ?? 1 };
+    const call = { method, params: JSON.stringify(params), blobs, sources, team: team?.size ?? 1 };
     worker.postMessage({ call } satisfies ToWorker);
   }
 

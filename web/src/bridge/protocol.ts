@@ -164,6 +164,7 @@ export interface Call {
   method: keyof Methods;
   params: string;
   blobs: Bytes[];
+  sources: Source[];
   /** How many workers may share it. */
   team: number;
 }
@@ -181,8 +182,7 @@ export interface Progress {
   memoryBytes: number;
 }
 
-/** Sources come in batches, before the call that they belong to. */
-export type ToWorker = { start: WebAssembly.Module } | { sources: Source[] } | { call: Call } | { turn: Turn };
+export type ToWorker = { start: WebAssembly.Module } | { call: Call } | { turn: Turn };
 
 export type FromWorker =
   { progress: Progress } | { ask: number } | { reply: string; blob: Bytes; milliseconds: number } | { crash: string };

@@ -7,6 +7,8 @@ import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Chart, Table } from "../bridge/view";
 import { OnPaper } from "../report/paper";
 import { withoutMarks } from "../report/Sentence";
+import { inTurn } from "../state/tasks";
+import type { Palette } from "./palette";
 import { plotOptions } from "./plot";
 import { chartHeight, regionColours, styledOptions } from "./style";
 import { usePalette } from "./usePalette";
@@ -37,9 +39,42 @@ export function snapshot(card: HTMLElement): HTMLCanvasElement | null {
     : (card.querySelector<HTMLCanvasElement>("canvas[tabindex]") ?? card.querySelector("canvas"));
 }
 
-function dispose(drawn: EChartsType): void {
-  drawn.clear(); // calls off any painting that is still to come
+function erase(box: HTMLElement): void {
+  const drawn = getInstanceByDom(box);
+  drawn?.clear(); // calls off any painting that is still to come
+  drawn?.dispose();
+}
+
+function draw(box: HTMLElement, chart: Chart, table: Table | undefined, palette: Palette): EChartsType | undefined {
+  erase(box);
+  const options = chart.plot
+    ? plotOptions(chart.plot, palette)
+    : chart.options && styledOptions(chart, chart.options, palette);
+  if (!options) return;
+  const drawn = init(box);
+  drawn.setOption({ ...options, ...regionColours(chart, table) });
+  return drawn;
+}
+
+let isWarm = false;
+
+/** The first chart also pays for compiling ECharts and loading fonts. A tiny one takes that part on itself. */
+function warmUp(): void {
+  if (isWarm) return;
+  isWarm = true;
+  const drawn = init(document.createElement("div"), null, { width: 200, height: 100 });
+  const series = [{ type: "bar", name: "a", data: [1] }];
+  drawn.setOption({ animation: false, legend: {}, tooltip: {}, xAxis: {}, yAxis: { data: ["a"] }, series });
   drawn.dispose();
+}
+
+function drawStill(box: HTMLElement, chart: Chart, table: Table | undefined, palette: Palette): void {
+  const drawn = draw(box, chart, table, palette);
+  if (!drawn) return;
+  const canvas = flatten(drawn);
+  erase(box);
+  canvas.removeAttribute("style");
+  box.replaceChildren(canvas);
 }
 
 export function Picture({ chart, table }: { chart: Chart; table?: Table }) {
@@ -48,26 +83,34 @@ export function Picture({ chart, table }: { chart: Chart; table?: Table }) {
   const palette = usePalette();
   useLayoutEffect(() => {
     const box = element.current;
-    const options = chart.plot
-      ? plotOptions(chart.plot, palette)
-      : chart.options && styledOptions(chart, chart.options, palette);
-    if (!box || !options) return;
-    const drawn = init(box);
-    drawn.setOption({ ...options, ...regionColours(chart, table) });
-    if (onPaper) {
-      const canvas = flatten(drawn);
-      dispose(drawn);
-      canvas.removeAttribute("style");
-      box.replaceChildren(canvas);
-      return;
-    }
-    const resizing = new ResizeObserver(() => box.clientWidth !== drawn.getWidth() && drawn.resize());
+    if (!box) return;
+    if (onPaper) return drawStill(box, chart, table, palette);
+    // Charts are drawn one at a time, or a view's would freeze the page. The old picture stays until then.
+    let isWanted = true;
+    box.ariaBusy = "true";
+    inTurn(warmUp);
+    inTurn(() => {
+      if (!isWanted) return;
+      box.ariaBusy = null;
+      draw(box, chart, table, palette);
+    });
+    return () => {
+      isWanted = false;
+    };
+  }, [chart, palette, onPaper]);
+  useLayoutEffect(() => {
+    const box = element.current;
+    if (!box) return;
+    const resizing = new ResizeObserver(() => {
+      const drawn = getInstanceByDom(box);
+      if (drawn && box.clientWidth !== drawn.getWidth()) drawn.resize();
+    });
     resizing.observe(box);
     return () => {
       resizing.disconnect();
-      dispose(drawn);
+      erase(box);
     };
-  }, [chart, palette, onPaper]);
+  }, []);
   const label = `${withoutMarks(chart.title)}. The Table button shows its numbers.`;
   return (
     <div

@@ -3,6 +3,10 @@ import type { Source } from "../bridge/protocol";
 import { addLessons } from "../lessons/course";
 import { mayHoldLessons } from "../lessons/find";
 import { openSources } from "../state/open";
+import { nextTask } from "../state/tasks";
+
+/** The browser takes about 0.4 ms for each, and answers all that were asked for without a pause. */
+const ENTRIES_AT_ONCE = 64;
 
 const toSource = (file: File, path: string): Source => ({ path, size: file.size, content: file });
 
@@ -35,19 +39,29 @@ export async function droppedSources(transfer: DataTransfer): Promise<Source[]> 
   return (await Promise.all(found)).flat();
 }
 
-async function walk(entry: FileSystemEntry): Promise<Source[]> {
-  if (!entry.isDirectory) {
-    const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-    return [toSource(file, entry.fullPath.replace(/^\//, ""))];
+async function walk(folder: FileSystemEntry): Promise<Source[]> {
+  const found: Source[] = [];
+  const entries = [folder];
+  const visit = async (entry: FileSystemEntry) => {
+    if (entry.isDirectory) for (const child of await listing(entry as FileSystemDirectoryEntry)) entries.push(child);
+    else found.push(toSource(await fileOf(entry as FileSystemFileEntry), entry.fullPath.replace(/^\//, "")));
+  };
+  while (entries.length > 0) {
+    await Promise.all(entries.splice(0, ENTRIES_AT_ONCE).map(visit));
+    await nextTask();
   }
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const found: Source[][] = [];
-  for (;;) {
-    // A folder is listed in batches, until an empty one.
-    const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return found.flat();
-    found.push(...(await Promise.all(batch.map(walk))));
-  }
+  return found;
+}
+
+const fileOf = (entry: FileSystemFileEntry) => new Promise<File>((resolve, reject) => entry.file(resolve, reject));
+
+async function listing(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
+  const reader = folder.createReader();
+  const batches: FileSystemEntry[][] = [];
+  // A folder is listed in batches, until an empty one.
+  while (batches.at(-1)?.length !== 0)
+    batches.push(await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject)));
+  return batches.flat();
 }
 
 export function download(name: string, content: BlobPart, type: string): void {

@@ -11,3 +11,10 @@ export function nextTask(): Promise<void> {
     port2.postMessage(null);
   });
 }
+
+let queue = Promise.resolve();
+
+/** Does the work in a task of its own, after all that is already waiting. */
+export function inTurn(work: () => void): void {
+  queue = queue.then(nextTask).then(work).catch(reportError);
+}

@@ -18,7 +18,7 @@ interface Host {
   ask(tasks: number): void;
   respond(reply: string, blob: Bytes): void;
   answer?(turn: Turn): void;
-  call?(request: Call & { files: HostFile[] }): void;
+  call?(request: Omit<Call, "sources"> & { files: HostFile[] }): void;
 }
 
 const PROGRESS_INTERVAL_MS = 80;
@@ -29,7 +29,6 @@ const post = (message: FromWorker, transfer: Transferable[] = []) => self.postMe
 
 let memory: WebAssembly.Memory | undefined;
 let started: Promise<void> | undefined;
-const received: Source[] = [];
 let output = "";
 let job = { since: 0, reported: 0, bytes: 0, opening: 0 };
 
@@ -88,7 +87,7 @@ function hostFiles(sources: Source[]): HostFile[] {
   }));
 }
 
-async function call(request: Call, sources: Source[]): Promise<void> {
+async function call({ sources, ...request }: Call): Promise<void> {
   await started;
   const opening = request.method === "open" ? sources.reduce((sum, { size }) => sum + size, 0) : 0;
   job = { since: performance.now(), reported: 0, bytes: 0, opening };
@@ -100,6 +99,5 @@ async function call(request: Call, sources: Source[]): Promise<void> {
 self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
   if ("start" in data) started = start(data.start);
   else if ("turn" in data) host.answer?.(data.turn);
-  else if ("sources" in data) received.push(...data.sources);
-  else call(data.call, received.splice(0)).catch(crash);
+  else call(data.call).catch(crash);
 };
