@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A Place locates a finding, by positions in [Report.Sections] and in that section's findings.
@@ -22,6 +23,7 @@ func (r *Report) at(p Place) *Finding { return &r.Sections[p.Section].Findings[p
 // Ranking lists the findings of all sections, except notes. Problems come first, the costliest on top, and
 // then those of unknown cost. Insights measure different things, so they follow in the order that each
 // analysis gave them. A loss that several analyses see is listed once, by the one that accounts for most of it.
+// A finding that a group of runs repeats from one of its members is listed once, by the member.
 func (r *Report) Ranking() []Ranked {
 	var places []Place
 	for s, section := range r.Sections {
@@ -46,7 +48,33 @@ func (r *Report) Ranking() []Ranked {
 		classB, sizeB := weight(b)
 		return cmp.Or(cmp.Compare(classA, classB), cmp.Compare(sizeB, sizeA))
 	})
-	return r.foldLosses(places)
+	places, repeats := r.withoutRepeats(places)
+	ranking := r.foldLosses(places)
+	for i, entry := range ranking {
+		ranking[i].Also = append(ranking[i].Also, repeats[entry.Place]...)
+	}
+	return ranking
+}
+
+// withoutRepeats takes out a group's findings that are a member's own with a name in front, and returns them by that original.
+func (r *Report) withoutRepeats(places []Place) (kept []Place, repeats map[Place][]Place) {
+	type saying struct{ analysis, group, text string }
+	originals, repeats := map[saying]Place{}, map[Place][]Place{}
+	for _, p := range places {
+		if section := r.Sections[p.Section]; section.Group != "" && r.at(p).Cost.Loss == "" {
+			originals[saying{section.Analysis, section.Group, r.at(p).Text}] = p
+		}
+	}
+	for _, p := range places {
+		section := r.Sections[p.Section]
+		_, text, isNamed := strings.Cut(r.at(p).Text, "`: ")
+		if original, isSaid := originals[saying{section.Analysis, section.Subject, text}]; isNamed && isSaid {
+			repeats[original] = append(repeats[original], p)
+		} else {
+			kept = append(kept, p)
+		}
+	}
+	return kept, repeats
 }
 
 type loss struct{ subject, name string }

@@ -17,6 +17,8 @@ func TestRanking(t *testing.T) {
 		{Subject: "a", Findings: []Finding{problem("late", 0.25, "waiting"), problem("later", 0.1, "waiting")}},
 		{Subject: "b", Group: "runs", Findings: []Finding{problem("elsewhere", 0.2, "waiting"), {Kind: Problem, Text: "old", Effect: 0.9}}},
 		{Subject: "runs", Findings: []Finding{problem("in all", 0.22, "waiting"), problem("slower", 0.5, "regression"), problem("nonsense", math.NaN(), "")}},
+		{Subject: "runs", Findings: []Finding{problem("`b`: poor", 0.05, ""), problem("`c`: worse", 0.06, "")}},
+		{Subject: "b", Group: "runs", Findings: []Finding{problem("poor", 0.05, "")}},
 	}}
 	var got []string
 	for _, entry := range r.Ranking() {
@@ -26,7 +28,7 @@ func TestRanking(t *testing.T) {
 		}
 		got = append(got, text)
 	}
-	if want := []string{"slower", "late+uneven", "elsewhere+in all", "later", "old", "nonsense", "insight"}; !reflect.DeepEqual(got, want) {
+	if want := []string{"slower", "late+uneven", "elsewhere+in all", "later", "`c`: worse", "poor+`b`: poor", "old", "nonsense", "insight"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if _, err := r.View(false); err != nil {

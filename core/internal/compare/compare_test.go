@@ -78,6 +78,7 @@ func TestRegionsAreMatchedAndRanked(t *testing.T) {
 	s := compare(t, nil, old, edited)
 	expectRows(t, s.Tables[0], "name difference change verdict",
 		"f 3 1.5 maybe slower; added 2 <nil> new; m 0 <nil> same; MPI_Send() 0 0 same; tiny -0.5 -0.5 maybe faster; gone -1 -1 vanished")
+	expectRows(t, s.Table("largest"), "name", "f; added; gone; tiny; m; MPI_Send()")
 	expectWords(t, s.Findings, "noise is unknown", "New: 1 region", "Vanished: 1 region")
 	expectWords(t, s.Warnings, "Throttled after", "`tiny`")
 	expectRows(t, s.Table("tree").Head(3), "depth name before after", "0 m 5 8.5; 1 f 2 5; 1 added 0 2")

@@ -35,7 +35,7 @@ func (s *study) addChanges(section *report.Section, maxRows int) {
 	bars := &report.Table{Name: "largest", Title: "The largest changes", Detail: true, Columns: []report.Column{
 		{Name: "name", Title: "Name", Unit: report.UnitName}, {Name: "before", Title: "Before", Unit: unit}, {Name: "after", Title: "After", Unit: unit},
 	}}
-	for _, c := range largest(charted, chartRows) {
+	for _, c := range slices.SortedStableFunc(slices.Values(largest(charted, chartRows)), func(a, b change) int { return bySize(b, a) }) {
 		bars.Add(c.name, c.before, c.after)
 	}
 	section.Tables = append(section.Tables, s.changeTable("regions", "Region", s.regions, maxRows), bars)

@@ -61,6 +61,9 @@ func describeTimeline(section *report.Section, t *model.Timeline) {
 	if messages > 0 {
 		text += " and " + measure.Plural(messages, "message")
 	}
+	if streams := kinds[model.DeviceTrack]; streams > 0 {
+		text += ". With its " + measure.Plural(streams, "device stream") + ", profiles and clusters count " + measure.Plural(kinds[model.ThreadTrack]+streams, "thread")
+	}
 	addHeadline(section, text+".")
 }
 
