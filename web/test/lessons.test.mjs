@@ -163,10 +163,10 @@ test("a dropped version 1 lesson opens, stays text and follows its data; a mista
     [],
   );
 
-  // As Windows editors save it, with no-break spaces in its headings, and with other data and so another answer.
+  // As Windows editors save it, with no-break spaces in its headings, a terminal's colour codes, and other data.
   await bench.click("Back", ".lesson footer button");
   const saved = Buffer.from(
-    `\ufeff${VERSION_1.replace("Where", "Där").replaceAll("## ", "##\u00a0").replaceAll("\n", "\r\n")}`,
+    `\ufeff\x1b[1;32m${VERSION_1.replace("Where", "Där\x1b[0m").replaceAll("## ", "##\u00a0").replaceAll("\n", "\r\n")}`,
     "utf16le",
   );
   const faster = writeScratch("edited/runs.csv", "nodes,seconds\n1,120\n2,60\n4,30\n8,20\n");

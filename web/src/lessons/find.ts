@@ -5,6 +5,8 @@ import { claimsToBeLesson, parseLesson } from "./parse";
 import { type Item, slice, zipItems } from "./zip";
 
 const LARGEST_LESSON = 64 * 1024;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: text that came through a terminal has them
+const COLOUR_CODE = /\x1b\[[0-9;]*[mK]/g;
 
 export interface Found {
   lessons: Lesson[];
@@ -40,7 +42,8 @@ export async function findLessons(sources: Source[]): Promise<Found> {
   const found: Found = { lessons: [], mistakes: [], items };
   const hasData = (place: string) => items.some(({ path }) => isWithin(path, place));
   for (const item of items.filter(isMarkdown).sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }))) {
-    const text = await startOf(item).catch(() => ""); // the core says what is wrong with a file that cannot be read
+    const start = await startOf(item).catch(() => ""); // the core says what is wrong with a file that cannot be read
+    const text = start.replace(COLOUR_CODE, "");
     if (!claimsToBeLesson(text)) continue;
     try {
       if (item.size > LARGEST_LESSON) throw new LessonError(item.path, 1, "a lesson may have 64 KiB at most.");
