@@ -87,8 +87,25 @@ test("the flame graph zooms and searches, its steps travel in a link, and names 
   await bench.ready("run.folded");
   await bench.openTab("check");
   await bench.waitForText(".notice", "needs more to go on");
+  assert.match(await bench.text(".notice .command"), /perfloom archive add/);
   assert.equal(await page.$('.tabs > [data-status="failed"]'), null);
   await bench.openTab("profile");
+
+  await page.keyboard.press("?");
+  await bench.waitForText(".palette li", "Open a whole branch*");
+  await page.keyboard.press("Escape");
+  await bench.click("Ice::advect", '[data-table="flat"] a');
+  await bench.waitForText(".picked", "Ice::advect");
+  await bench.ready();
+  await page.click('[data-table="callers"] [data-column="inclusive"] button');
+  await page.click('[data-table="callers"] [data-column="inclusive"] button');
+  await page.waitForSelector('[data-table="callers"] [aria-sort="ascending"]');
+  assert.match(await bench.text('[data-table="callers"]'), /callermain.*Ice::advect callers above.*calleeMPI_Send/);
+  await page.click('[data-table="callers"] .picked + tr a', { button: "right" });
+  await bench.click("Drop it", ".menu button");
+  await bench.waitForText(".reshaping", "Dropped: MPI_Send");
+  await page.keyboard.press("u");
+  await page.waitForSelector(".reshaping", { hidden: true });
 
   // The third row has the hostile name over 16 of the 27 samples, and then Ice::advect over 10.
   const advect = async () => {

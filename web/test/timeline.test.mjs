@@ -71,6 +71,7 @@ test("an OTF2 folder zooms, finds and selects, and the other views follow", asyn
 
   await mouse.click(...(await pointAt(bench, 155, CALLS_Y)));
   await bench.waitForText('[data-details="span"]', "duration10 µs");
+  assert.match(await bench.text('[data-details="span"]'), /message size[\d.]+ (Ki)?B/);
   await keyboard.press(".");
   await bench.waitForText('[data-details="span"]', "duration2 µs");
   await keyboard.press("f");

@@ -13,9 +13,9 @@ function hasRoomForFigures(groups: number, series: number, sideways: boolean): b
   return series === 1 ? groups <= 8 : groups * series <= 4;
 }
 
-/** Stripes that tell series apart without their colours. */
-const hatching = (index: number, { surface }: Palette) => ({
-  color: surface,
+/** Stripes that tell series apart without their colours. They are faint unless more contrast is asked for. */
+const hatching = (index: number, { surface, isStark }: Palette) => ({
+  color: isStark ? surface : `${surface}70`,
   dashArrayX: [1, 0],
   dashArrayY: [1, 3 + 2 * Math.floor(index / 4)],
   rotation: (index * Math.PI) / 4,
@@ -44,6 +44,7 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
   const seriesNames = options.series.map(({ name }) => name ?? "");
   const { color, legend } = legendStyle(seriesNames, palette);
   const show = legend.show || chart.kind === "stacked-bar"; // even one part of a stack needs its name
+  const isHatched = chart.kind === "stacked-bar" || (palette.isStark && chart.kind !== "line");
   return {
     ...base,
     color,
@@ -69,7 +70,7 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
     },
     series: options.series.map((series, index) => ({
       ...series,
-      ...(palette.isStark && chart.kind !== "line" && index > 0 && { itemStyle: { decal: hatching(index, palette) } }),
+      ...(isHatched && index > 0 && { itemStyle: { decal: hatching(index, palette) } }),
       barMaxWidth: 44,
       barGap: "8%",
       symbol: SYMBOLS[index % SYMBOLS.length],

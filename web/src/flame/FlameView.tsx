@@ -11,7 +11,7 @@ import type { Result } from "../state/document";
 import { hrefTo, type Route, setOptions } from "../state/route";
 import { BINDINGS } from "./keys";
 import { type Frame, layOut, ownCost, search, sibling } from "./layout";
-import { parseSteps, RESHAPINGS, reshaped, type Step } from "./reshape";
+import { parseSteps, RESHAPINGS, reshaped, reshapingMenu, type Step } from "./reshape";
 import { Stage } from "./Stage";
 
 /** Ranges are shares of the root's cost. */
@@ -105,11 +105,7 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
       ? `${frame.change < 0 ? "down" : "up"} ${amount(Math.abs(frame.change))}`
       : `${amount(ownCost(frame))} without the frames below`,
   ];
-  const menuOf = ({ name }: Frame) => [
-    { title: "Focus on this function", run: () => setSteps([...steps, ["focus", name]]) },
-    { title: "Fold it into its callers", run: () => setSteps([...steps, ["fold", name]]) },
-    { title: "Drop it and what it calls", run: () => setSteps([...steps, ["drop", name]]) },
-  ];
+  const menuOf = ({ name }: Frame) => reshapingMenu(name, (step) => setSteps([...steps, step]));
 
   return (
     <div class="canvas-view flame">

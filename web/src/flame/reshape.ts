@@ -5,6 +5,13 @@ import { type Frame, layOut } from "./layout";
 export const RESHAPINGS = { focus: "Focused on", fold: "Folded", drop: "Dropped" };
 export type Step = [how: keyof typeof RESHAPINGS, name: string];
 
+/** What a function's menu offers. */
+export const reshapingMenu = (name: string, take: (step: Step) => void) => [
+  { title: "Focus on this function", run: () => take(["focus", name]) },
+  { title: "Fold it into its callers", run: () => take(["fold", name]) },
+  { title: "Drop it and what it calls", run: () => take(["drop", name]) },
+];
+
 const isStep = (step: unknown): step is Step =>
   Array.isArray(step) && Object.hasOwn(RESHAPINGS, step[0]) && typeof step[1] === "string";
 

@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
 import type { Column, Table, Value } from "../bridge/view";
 import { colourOf, namesRegions } from "../canvas/colours";
+import { useRowMenu } from "../flame/useRowMenu";
 import type { Result } from "../state/document";
 import { hrefTo } from "../state/route";
 import { type CellLink, cellLink } from "./cellLinks";
@@ -39,6 +40,10 @@ const blankColumns = ({ columns, cells, total_rows }: Table) =>
     (_, index) => total_rows > 0 && cells.length === total_rows && cells.every((row) => row[index] === MISSING),
   );
 
+/** The region that stands between its callers and its callees, however they are sorted. */
+const pickedRegion = ({ name, title, cells }: Table) =>
+  name === "callers" && cells.length > 0 ? title.match(/`(.*)`/s)?.[1] : undefined;
+
 function compare(a: Value, b: Value, aText: string, bText: string): number {
   if (typeof a === "number" && typeof b === "number") return a - b;
   // Addresses are hex without leading zeros, and too wide for a JavaScript number.
@@ -71,12 +76,41 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
   const outline = order || find.trim() || onPaper ? undefined : tree;
   const rows = outline?.rows ?? listed;
   const isBlank = useMemo(() => blankColumns(table), [table]);
+  const { onContextMenu, menu } = useRowMenu(result, table);
+  const picked = pickedRegion(table);
+  const isBelow = (row: number) => picked !== undefined && table.cells[row]?.[0] === "callee";
+  const above = rows.filter((row) => !isBelow(row)).slice(0, limit);
+  const below = rows.filter(isBelow).slice(0, limit);
+  const shown = above.length + below.length;
 
   // Clicks go: the useful direction, its reverse, and back to the core's order.
   const sortBy = (column: number, first: 1 | -1) => {
     if (order?.column !== column) setOrder({ column, direction: first });
     else setOrder(order.direction === first ? { column, direction: first === 1 ? -1 : 1 } : undefined);
   };
+
+  const drawRow = (row: number) => (
+    <tr key={row} onContextMenu={onContextMenu(row)}>
+      {table.columns.map((column, index) =>
+        roles && column.name === "role" ? (
+          <td key={column.name} class="control">
+            <RolePicker {...roles} cells={table.cells[row] ?? []} />
+          </td>
+        ) : (
+          <Cell
+            key={column.name}
+            link={cellLink(result, table, row, index)}
+            column={column}
+            hidden={isBlank[index]}
+            hasColour={namesRegions(column) && table.columns.some(({ name }) => COSTS.includes(name))}
+            lead={column.name === "name" && outline?.twisty(row)}
+            text={table.cells[row]?.[index] ?? ""}
+            value={table.values[row]?.[index] ?? null}
+          />
+        ),
+      )}
+    </tr>
+  );
 
   return (
     <div class="grid">
@@ -104,40 +138,30 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
               ))}
             </tr>
           </thead>
-          <tbody>
-            {rows.slice(0, limit).map((row) => (
-              <tr key={row}>
-                {table.columns.map((column, index) =>
-                  roles && column.name === "role" ? (
-                    <td key={column.name} class="control">
-                      <RolePicker {...roles} cells={table.cells[row] ?? []} />
-                    </td>
-                  ) : (
-                    <Cell
-                      key={column.name}
-                      link={cellLink(result, table, row, index)}
-                      column={column}
-                      hidden={isBlank[index]}
-                      hasColour={namesRegions(column) && table.columns.some(({ name }) => COSTS.includes(name))}
-                      lead={column.name === "name" && outline?.twisty(row)}
-                      text={table.cells[row]?.[index] ?? ""}
-                      value={table.values[row]?.[index] ?? null}
-                    />
-                  ),
-                )}
+          <tbody>{above.map(drawRow)}</tbody>
+          {picked !== undefined && (
+            <tbody>
+              <tr class="picked">
+                <td colSpan={isBlank.filter((blank) => !blank).length}>
+                  <i class="swatch" style={{ background: colourOf(picked) }} />
+                  <strong>{shorten(picked, NAME_WIDTH)}</strong> <span class="muted">callers above, callees below</span>
+                </td>
               </tr>
-            ))}
-          </tbody>
+              {below.map(drawRow)}
+            </tbody>
+          )}
         </table>
       </section>
       <footer>
         {rows.length === 0 && <p>{find ? "No row matches." : "No rows."}</p>}
-        {rows.length > limit && (
+        {rows.length > shown && (
           <button type="button" class="small" onClick={() => setLimit(limit * 10)}>
-            Show more ({limit} of {rows.length.toLocaleString("en-US")})
+            Show more ({shown} of {rows.length.toLocaleString("en-US")})
           </button>
         )}
-        {onPaper && table.total_rows > limit && <p>These are the first {limit} rows.</p>}
+        {onPaper && table.total_rows > Math.max(limit, shown) && (
+          <p>These are the first {Math.max(limit, shown)} rows.</p>
+        )}
         {!onPaper && table.cells.length < table.total_rows && (
           <p>
             Sorting and finding cover the first {table.cells.length.toLocaleString("en-US")} rows. The CSV has them all.
@@ -149,6 +173,7 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
           </p>
         )}
       </footer>
+      {menu}
     </div>
   );
 }

@@ -148,7 +148,7 @@ export function TabStatus({ open, tab }: { open: OpenDocument; tab: Tab }) {
       title: `${tab.title} needs more to go on`,
       actions: actions.slice(0, -1),
     };
-    return <NoticeBox shown={{ ...shown, problem: "none" }} />;
+    return <NoticeBox shown={{ ...shown, problem: "none", lacking: analysis.name }} />;
   }
   return tab.failure ? <NoticeBox shown={{ ...tab.failure, title: `${tab.title} could not finish`, actions }} /> : null;
 }

@@ -1,12 +1,32 @@
 // A table whose rows are a tree in pre-order, with a depth each: its branches fold.
 import { useMemo, useState } from "preact/hooks";
 import type { Table } from "../bridge/view";
+import type { Command } from "../shell/commands";
+import type { Tab } from "../state/document";
+import { navigate } from "../state/route";
 
 const DEEPEST_INDENT = 30;
+/** A folded card has drawn its rows by then. */
+const UNFOLDING_MS = 200;
 
 function depthsOf({ columns, values }: Table): number[] | undefined {
   const isTree = columns[0]?.name === "depth" && columns[1]?.name === "name";
   return isTree ? values.map(([depth]) => Number(depth)) : undefined;
+}
+
+/** The tree's keys, for the palette. Choosing one leads to the tree, where they work. */
+export function outlineCommands(tab?: Tab): Command[] {
+  const name = tab?.result?.section.tables.find(depthsOf)?.name;
+  if (!name) return [];
+  const run = () => {
+    navigate({ focus: name });
+    setTimeout(() => document.querySelector<HTMLElement>(".twisty")?.focus(), UNFOLDING_MS);
+  };
+  return [
+    { title: "In the call tree: Previous, next row", keys: ["ArrowUp", "ArrowDown"] },
+    { title: "In the call tree: Fold, unfold", keys: ["ArrowLeft", "ArrowRight"] },
+    { title: "In the call tree: Open a whole branch", keys: ["*"] },
+  ].map((command) => ({ ...command, hasOwnListener: true, run }));
 }
 
 /** `reach` makes sure that so many rows are on show. */

@@ -6,6 +6,8 @@ import { analysing, libraryWork, loading, type Notice, notice } from "../state/a
 import { useStore } from "../state/store";
 import { CommandLine, CopyButton } from "./Copy";
 import { Icon } from "./Icon";
+import { RecipeList } from "./RecipeList";
+import { recipesFor } from "./recipes";
 
 /** Three quarters of what wasm can address. */
 const MEMORY_WARNING_BYTES = 3 * 2 ** 30;
@@ -54,6 +56,7 @@ function details({ problem, message }: Notice): string {
 
 export function NoticeBox({ shown, onClose }: { shown: Notice; onClose?: () => void }) {
   const isError = shown.problem !== "none";
+  const recipes = recipesFor(shown.lacking);
   return (
     <div class={isError ? "notice error" : "notice"} role={isError ? "alert" : "status"}>
       {isError && <Icon name="warning" />}
@@ -78,6 +81,8 @@ export function NoticeBox({ shown, onClose }: { shown: Notice; onClose?: () => v
           ))}
           {isError && <CopyButton text={details(shown)} label="Copy details" />}
         </div>
+        {recipes.length > 0 && <p>To record such data:</p>}
+        <RecipeList recipes={recipes} />
       </div>
       {onClose && (
         <button type="button" class="quiet" aria-label="Dismiss" onClick={onClose}>

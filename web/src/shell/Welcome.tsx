@@ -3,11 +3,11 @@ import { LessonList } from "../lessons/LessonList";
 import { SampleList } from "../lessons/SampleList";
 import { showLibrary } from "../library/actions";
 import type { Route } from "../state/route";
-import { CommandLine } from "./Copy";
 import { showDialog } from "./Dialog";
 import { pickFiles, pickFolder } from "./files";
 import { Icon } from "./Icon";
 import { OfflineNote } from "./Offline";
+import { RecipeList } from "./RecipeList";
 import { RECIPES } from "./recipes";
 import { NoticeBox } from "./Status";
 
@@ -58,12 +58,7 @@ export function Welcome({ route }: { route: Route }) {
       <details class="card recipes">
         <summary>What it reads, and how to make each</summary>
         <p class="muted">Formats are detected by content. Folders, zip and tar archives, gzip, zstd and xz all work.</p>
-        {RECIPES.map(({ format, about, command }) => (
-          <div key={format}>
-            <strong>{format}</strong> <span class="muted">{about}</span>
-            <CommandLine command={command} />
-          </div>
-        ))}
+        <RecipeList recipes={RECIPES} />
       </details>
       <OfflineNote />
     </div>

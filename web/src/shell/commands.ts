@@ -8,6 +8,7 @@ import { addable } from "../library/AddDialog";
 import { showLibrary } from "../library/actions";
 import { Catalogue } from "../library/catalogue";
 import { LIST } from "../library/selection";
+import { outlineCommands } from "../report/outline";
 import { printReport } from "../report/print";
 import { analysing, libraryWork, loading, notice } from "../state/activity";
 import { openDocument } from "../state/document";
@@ -50,7 +51,7 @@ export function commands(): Command[] {
     }
     list.push({ title: "Find in tables", ...find });
   }
-  list.push(...canvasCommands());
+  list.push(...canvasCommands(), ...outlineCommands(open?.tabs(route.value).find(({ id }) => id === route.value.view)));
   if (open) list.push({ title: "Print, or save as PDF", run: () => printReport() });
   if (config.mode !== "report") {
     if (addable()) list.push({ title: "Add to the library", run: () => showDialog("add") });

@@ -38,6 +38,16 @@ export const RECIPES = [
     command: `echo threads,seconds > runs.csv; for n in 1 2 4 8 16; do OMP_NUM_THREADS=$n /usr/bin/time -a -o runs.csv -f "$n,%e" ./a.out; done`,
   },
   {
+    format: "History of runs",
+    about: "A table with a row for each commit. Run this after each one.",
+    command: `[ -f history.csv ] || echo commit,seconds > history.csv; /usr/bin/time -a -o history.csv -f "$(git rev-parse --short HEAD),%e" ./a.out`,
+  },
+  {
+    format: "Archive of runs",
+    about: "Add each run's files to one. Later runs can then be checked against it.",
+    command: "perfloom archive add runs old-run/ && perfloom check new-run/ --baseline runs",
+  },
+  {
     format: "perf stat",
     about: "Text, CSV or JSON, with or without intervals. Drop a file for each run, with its settings in the name.",
     command: "perf stat -e duration_time,cycles,instructions,cache-misses,branch-misses -o run.threads4.txt ./a.out",
@@ -87,4 +97,23 @@ export const RECIPES = [
     about: "A table with page, thread, count and optionally first_seq, for traces too large to move.",
     command: `duckdb -csv -c "SELECT address >> 12 AS page, thread, count(*) AS count, min(seq) AS first_seq FROM 'trace.parquet' GROUP BY ALL" > pages.csv`,
   },
-];
+] as const;
+
+export type Recipe = (typeof RECIPES)[number];
+
+/** The formats that hold what an analysis may find missing in data that it accepts. */
+const NEEDED: Record<string, Recipe["format"][]> = {
+  advise: ["Table of runs", "perf stat"],
+  changes: ["History of runs"],
+  check: ["Archive of runs"],
+  compare: ["Table of runs"],
+  messages: ["TAU, Score-P, IPM, Caliper"],
+  model: ["Table of runs", "perf stat"],
+  panorama: ["History of runs"],
+  placement: ["Your own program", "perf mem"],
+  runs: ["Table of runs"],
+  scaling: ["Table of runs"],
+  tree: ["Table of runs"],
+};
+
+export const recipesFor = (analysis = "") => RECIPES.filter(({ format }) => NEEDED[analysis]?.includes(format));

@@ -21,6 +21,8 @@ export const analysing = new Store<Activity | undefined>(undefined);
 export interface Notice extends Failure {
   title: string;
   actions?: { label: string; run(): void }[];
+  /** The analysis that lacks data. The message says how to record it. */
+  lacking?: string;
 }
 
 /** The message at the top of the page. */

@@ -11,6 +11,8 @@ import type { Link, Span, Totals } from "./source";
 
 const SHOWN_TOTALS = 8;
 
+const isSize = (key = "", value = "") => key === "message size" && /^\d+$/.test(value);
+
 interface SpanProps {
   span: Span;
   labelOf(row: number): string;
@@ -25,7 +27,7 @@ export function SpanDetails({ span, labelOf, follow, children }: SpanProps) {
     ["duration", formatSeconds(span.end - span.start)],
     ...(span.self === undefined ? [] : [["self time", formatSeconds(span.self)]]),
     ...(span.entity === span.name ? [] : [["entity", span.entity]]),
-    ...span.facts,
+    ...span.facts.map(([key, value]) => [key, isSize(key, value) ? formatBytes(Number(value)) : value]),
   ];
   return (
     <section data-details="span">
