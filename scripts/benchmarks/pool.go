@@ -12,7 +12,7 @@ var pagePeers = []struct {
 	script, name, npm string
 	target            float64
 }{
-	{"duckdb", "DuckDB-WASM 1.28.0, query alone", "@duckdb/duckdb-wasm@1.28.0", 1},
+	{"duckdb", "DuckDB-WASM 1.28.0", "@duckdb/duckdb-wasm@1.28.0", 1},
 	{"hyparquet", "hyparquet 1.35.0", "hyparquet@1.35.0", 0.6},
 }
 
@@ -40,6 +40,9 @@ func benchPool(ctx context.Context, b *bench) error {
 				return fmt.Errorf("%s in %s: %w", t, peer.script, err)
 			}
 			b.rows = append(b.rows, row{"Page: `placement`", t.String(), peer.name, ours["seconds"], theirs["seconds"], inSeconds, peer.target})
+			if query, ok := theirs["inMemory"]; ok {
+				b.rows = append(b.rows, row{"Page: `placement`", t.String(), peer.name + ", file already in memory", ours["seconds"], query, inSeconds, peer.target})
+			}
 		}
 		b.withinBudget("Page: peak memory of `placement`", t.String(), ours["peak"], pageMegabytes, inMegabytes)
 		b.withoutFreezing(t.String(), ours)

@@ -101,6 +101,7 @@ func benchTimeline(ctx context.Context, b *bench) error {
 	}
 	const input, perFrame = "synthetic Parquet, 10M spans on 256 ranks", "%.1f ms"
 	b.withinBudget("Page: peak memory with a timeline", input, figures["peak"], 2000, inMegabytes)
+	b.withoutFreezing(input, figures)
 	for _, mode := range []string{"nested", "compact", "heat"} {
 		b.withinBudget("Page: a frame of pan and zoom, "+mode+" rows", input, figures[mode], 1000.0/30, perFrame)
 	}

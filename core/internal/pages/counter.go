@@ -5,6 +5,7 @@ package pages
 import (
 	"errors"
 	"math"
+	"runtime"
 
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -12,7 +13,11 @@ import (
 // MaxGroups bounds the combinations of page, thread and tag in a [Counter].
 const MaxGroups = 1 << 23
 
-var maxGroups = MaxGroups // tests shrink it
+// Tests change these.
+var (
+	maxGroups = MaxGroups
+	inOneLoop = runtime.GOARCH == "wasm"
+)
 
 // ErrTooMany means that a counter would pass [MaxGroups].
 var ErrTooMany = errors.New("pages: too many groups")
@@ -77,9 +82,13 @@ func (c *Counter) Add(b *model.Batch, tags []int32) error {
 		}
 		tags = c.noTags
 	}
+	addChunk := c.addAtFirstProbe
+	if inOneLoop {
+		addChunk = c.addInOneLoop
+	}
 	for start := 0; start < b.Len; start += chunkRows {
 		end := min(start+chunkRows, b.Len)
-		for _, i := range c.addAtFirstProbe(b.Address[start:end], b.Thread[start:], tags[start:], b.Seq[start:]) {
+		for _, i := range addChunk(b.Address[start:end], b.Thread[start:], tags[start:], b.Seq[start:]) {
 			row := start + int(i)
 			id, err := c.find(b.Address[row]>>c.pageShift, b.Thread[row], tags[row])
 			if err != nil {
@@ -113,6 +122,29 @@ func (c *Counter) addAtFirstProbe(addresses []uint64, threads, tags []int32, seq
 	for i, address := range addresses {
 		if g := &groups[ids[i]]; g.page == address>>pageShift && g.Thread == threads[i] && g.Tag == tags[i] {
 			g.note(seqs[i], cut)
+		} else {
+			c.left[left%chunkRows] = uint16(i)
+			left++
+		}
+	}
+	return c.left[:left]
+}
+
+// addInOneLoop is addAtFirstProbe for WebAssembly, where Go sends every taken branch through a jump table.
+// Further loops and branches cost more there than waiting for memory does.
+func (c *Counter) addInOneLoop(addresses []uint64, threads, tags []int32, seqs []int64) []uint16 {
+	threads, tags, seqs = threads[:len(addresses)], tags[:len(addresses)], seqs[:len(addresses)]
+	groups, slots := c.groups, c.slots
+	pageShift, slotShift, cut := c.pageShift&63, c.slotShift&63, c.cut
+	left := uint(0)
+	for i, address := range addresses {
+		page := address >> pageShift
+		if g := &groups[slots[hash(page, threads[i], tags[i])>>slotShift]]; g.page == page && g.Thread == threads[i] && g.Tag == tags[i] {
+			var early int64
+			if seqs[i] < cut {
+				early = 1
+			}
+			g.Count, g.Early, g.First = g.Count+1, g.Early+early, min(g.First, seqs[i])
 		} else {
 			c.left[left%chunkRows] = uint16(i)
 			left++

@@ -33,6 +33,7 @@ func TestMergedCountersAgreeWithAMap(t *testing.T) {
 			}
 			want[k] = cell
 		}
+		inOneLoop = batch%3 == 1
 		if err := counters[batch%2].Add(&b, tags); err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-// Counts a trace by page and thread in DuckDB-WASM. The file is put in its memory first, which is not timed.
+// Counts a trace by page and thread in DuckDB-WASM. The file is put in its memory first, which is timed apart.
 import { AsyncDuckDB, VoidLogger } from "@duckdb/duckdb-wasm";
 import { remoteAccesses } from "./remote.js";
 
@@ -7,7 +7,9 @@ globalThis.count = async (file) => {
   const database = new AsyncDuckDB(new VoidLogger(), new Worker(address("duckdb-browser-eh.worker.js")));
   const module = new Blob([await (await fetch(address("duckdb-eh.wasm"))).arrayBuffer()], { type: "application/wasm" });
   await database.instantiate(URL.createObjectURL(module));
+  const opened = performance.now();
   await database.registerFileBuffer("trace.parquet", new Uint8Array(await file.arrayBuffer()));
+  const reading = (performance.now() - opened) / 1000;
   const connection = await database.connect();
   const query = (filter) => `SELECT address >> 12::UBIGINT AS page, thread, count(*) AS n, min(seq) AS first_seq
     FROM read_parquet('trace.parquet') ${filter} GROUP BY ALL`;
@@ -16,5 +18,5 @@ globalThis.count = async (file) => {
   await connection.query(`CREATE TEMP TABLE counts AS ${query("")}`);
   const seconds = (performance.now() - start) / 1000;
   const rows = (await connection.query("FROM counts")).toArray().map((row) => row.toArray().map(Number));
-  return { seconds, ...remoteAccesses(rows) };
+  return { seconds: reading + seconds, inMemory: seconds, ...remoteAccesses(rows) };
 };
