@@ -34,16 +34,12 @@ export const assetText = async (path: string) => (await asset(path)).text();
 
 const GZIP_FIRST_BYTE = 0x1f;
 
-/** A host that limits the size of files may keep the core gzipped, under its usual name. */
+/** It does not stream, which insists on a type that not every host sends, and keeps 80 MB more in Chromium. */
 async function compile(response: Response): Promise<WebAssembly.Module> {
-  const start = response.clone().body?.getReader();
-  const isPacked = (await start?.read())?.value?.[0] === GZIP_FIRST_BYTE;
-  void start?.cancel();
-  const plain = isPacked ? gunzipped(await response.blob()) : response;
-  // Streaming insists on the right type, which not every static host sends.
-  return plain.headers.get("Content-Type") === "application/wasm"
-    ? WebAssembly.compileStreaming(plain)
-    : WebAssembly.compile(await plain.arrayBuffer());
+  const bytes = await response.arrayBuffer();
+  // A host that limits the size of files may keep the core gzipped, under its usual name.
+  const isPacked = new Uint8Array(bytes)[0] === GZIP_FIRST_BYTE;
+  return WebAssembly.compile(isPacked ? await gunzipped(new Blob([bytes])).arrayBuffer() : bytes);
 }
 
 let compiled: Promise<WebAssembly.Module> | undefined;
