@@ -60,16 +60,7 @@ func (b *bench) convertLackey(ctx context.Context, name string, text []byte) err
 		return err
 	}
 
-	summary, err := b.table(ctx, "info", converted, "summary")
-	if err != nil {
-		return err
-	}
-	file, err := os.Open(plain)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if _, err := checkAgainstLackey(summary, file, fmt.Sprint(0, uint64(math.MaxUint64))); err != nil {
+	if _, err := b.checkTrace(ctx, converted, plain, fmt.Sprint(0, uint64(math.MaxUint64))); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	input := fmt.Sprintf("%s repeated to %.0f MB", name, float64(repeats*len(text))/1e6)

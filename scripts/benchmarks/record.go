@@ -85,16 +85,7 @@ func benchRecord(ctx context.Context, b *bench) error {
 		return err
 	}
 
-	summary, err := b.table(ctx, "info", trace, "summary")
-	if err != nil {
-		return err
-	}
-	file, err := os.Open(log)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	accesses, err := checkAgainstLackey(summary, file, dataRange)
+	accesses, err := b.checkTrace(ctx, trace, log, dataRange)
 	if err != nil {
 		return err
 	}
@@ -102,6 +93,20 @@ func benchRecord(ctx context.Context, b *bench) error {
 	peer := strings.Replace(strings.TrimSpace(string(version)), "valgrind-", "Valgrind ", 1) + " lackey"
 	b.rows = append(b.rows, row{"`record`, whole process", input, peer, b.seconds(costs[0]), b.seconds(costs[1]), inSeconds, target})
 	return nil
+}
+
+// checkTrace is checkAgainstLackey for two files.
+func (b *bench) checkTrace(ctx context.Context, trace, log, dataRange string) (int, error) {
+	summary, err := b.table(ctx, "info", trace, "summary")
+	if err != nil {
+		return 0, err
+	}
+	file, err := os.Open(log)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return checkAgainstLackey(summary, file, dataRange)
 }
 
 // checkAgainstLackey compares our reads and writes with lackey's in a range of addresses, and returns their number.
