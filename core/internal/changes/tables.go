@@ -69,13 +69,6 @@ func (l layout) cells(s *history.Series, others ...any) (cells []any) {
 	return append(cells, others...)
 }
 
-func orMissing(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
-}
-
 func (s *study) changesTable() *report.Table {
 	l := s.layout()
 	table := &report.Table{
@@ -99,7 +92,7 @@ func (s *study) changesTable() *report.Table {
 				direction = "down"
 			}
 			table.Add(l.cells(series, p.Index, p.Before, p.After, p.Change(), direction, verdict(change{p, series}.isWorse()),
-				orMissing(series.Runs[p.Previous].Commit), orMissing(first.Commit), orMissing(first.Date))...)
+				measure.OrMissing(series.Runs[p.Previous].Commit), measure.OrMissing(first.Commit), measure.OrMissing(first.Date))...)
 		}
 	}
 	return table
@@ -170,7 +163,7 @@ func (s *study) addCharts(section *report.Section, events []event) {
 		for run, level := range levels {
 			isEdge := run == len(levels)-1 || levels[run+1] != level || run > 0 && levels[run-1] != level
 			if !math.IsNaN(level) && (run%stride == 0 || isEdge) {
-				table.Add(run, orMissing(series.Runs[run].Commit), series.Values[run], level)
+				table.Add(run, measure.OrMissing(series.Runs[run].Commit), series.Values[run], level)
 			}
 		}
 		section.Tables = append(section.Tables, table)

@@ -99,7 +99,7 @@ func walkCART(ctx context.Context, f form) (*treeWalk, error) {
 		root.Region = append(root.Region, padded(slices.Min(column), slices.Max(column)))
 	}
 	t.Steps = []treeStep{{Phase: "Start", Text: fmt.Sprintf("The tree starts as one node with %s, and an impurity of %s. Impurity says how mixed they are; here it is %s.",
-		count(len(root.Points), "point"), brief(tree.Nodes[0].Impurity), impurityMeanings[criterion])}}
+		measure.Plural(len(root.Points), "point"), brief(tree.Nodes[0].Impurity), impurityMeanings[criterion])}}
 	for id, fitted := range tree.Nodes {
 		node := &t.Nodes[id]
 		node.Depth, node.Impurity, node.Class, node.Left, node.Right = fitted.Depth, fitted.Impurity, fitted.Class, fitted.Left, fitted.Right
@@ -149,7 +149,7 @@ func (t *treeWalk) leaf(id int) {
 	if len(t.Classes) == 0 {
 		prediction = "its mean, " + node.Prediction
 	}
-	text := fmt.Sprintf("Node %d, with %s, becomes a leaf: %s. It predicts %s.", id+1, count(len(node.Points), "point"), why, prediction)
+	text := fmt.Sprintf("Node %d, with %s, becomes a leaf: %s. It predicts %s.", id+1, measure.Plural(len(node.Points), "point"), why, prediction)
 	t.Steps = append(t.Steps, treeStep{Phase: "Splits", Text: text, Node: id, Settled: id + 1})
 }
 
@@ -167,10 +167,10 @@ func (t *treeWalk) split(ctx context.Context, id int, fitted cart.Node) (err err
 	}
 
 	try := fmt.Sprintf("Node %d has %s and an impurity of %s. Try a cut midway between each two neighbouring values: %s. Each scores the impurity of its two sides, weighted by their points.",
-		id+1, count(len(node.Points), "point"), brief(node.Impurity), count(len(node.Cuts), "candidate"))
+		id+1, measure.Plural(len(node.Points), "point"), brief(node.Impurity), measure.Plural(len(node.Cuts), "candidate"))
 	choose := fmt.Sprintf("%s leaves the least impurity: (%d × %s + %d × %s) / %d = %s. It sends %s to node %d and %d to node %d.",
 		measure.Name(best.Test), len(parts[0]), brief(best.Sides[0].Impurity), len(parts[1]), brief(best.Sides[1].Impurity), len(node.Points), brief(best.Impurity),
-		count(len(parts[0]), "point"), node.Left+1, len(parts[1]), node.Right+1)
+		measure.Plural(len(parts[0]), "point"), node.Left+1, len(parts[1]), node.Right+1)
 	isLevel := func(impurity float64) bool { return math.Abs(impurity-best.Impurity) <= 1e-13*node.Impurity }
 	if slices.ContainsFunc(node.Cuts[node.Chosen+1:], func(c cut) bool { return isLevel(c.Impurity) }) {
 		choose += " Among equal cuts, the first wins."
@@ -247,7 +247,7 @@ func (t *treeWalk) conclude(tree *cart.Tree) {
 	if len(t.Classes) == 0 {
 		fit = "Its mean squared error is " + brief(loss/total)
 	}
-	text := fmt.Sprintf("Done: a tree of %s, with a rule for each leaf. %s, on the very points that it learnt from; new points may fare worse.", count(tree.Leaves()-1, "split"), fit)
+	text := fmt.Sprintf("Done: a tree of %s, with a rule for each leaf. %s, on the very points that it learnt from; new points may fare worse.", measure.Plural(tree.Leaves()-1, "split"), fit)
 	t.Steps = append(t.Steps, treeStep{Phase: resultPhase, Text: text, Node: -1, Settled: len(t.Nodes)})
 }
 

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/perfloom/perfloom/core/internal/measure"
 )
 
 const (
@@ -87,14 +89,6 @@ func reply[W any](values map[string]string, fields []Field, walk func(form) (W, 
 	return &Reply{Fields: fields, Walk: result}
 }
 
-// count writes "1 point" or "3 points".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 func times(n int) string {
-	return cmp.Or(map[int]string{0: "nowhere", 1: "once", 2: "twice"}[n], count(n, "time"))
+	return cmp.Or(map[int]string{0: "nowhere", 1: "once", 2: "twice"}[n], measure.Plural(n, "time"))
 }

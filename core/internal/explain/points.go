@@ -97,7 +97,7 @@ func splitCells(line string, delimiter rune) ([]string, error) {
 
 func (p *points) setHeader(line int, names []string) error {
 	if len(names) < 2 || len(names) > 3 {
-		return fmt.Errorf("line %d: the header has %s, but it needs one or two features and then what to predict", line, count(len(names), "column"))
+		return fmt.Errorf("line %d: the header has %s, but it needs one or two features and then what to predict", line, measure.Plural(len(names), "column"))
 	}
 	for _, name := range names {
 		if err := checkName(line, name); err != nil {
@@ -113,7 +113,7 @@ func (p *points) setHeader(line int, names []string) error {
 
 func (p *points) add(line int, cells []string, numeric bool) error {
 	if len(cells) != len(p.Names) {
-		return fmt.Errorf("line %d has %s, but the header has %d", line, count(len(cells), "cell"), len(p.Names))
+		return fmt.Errorf("line %d has %s, but the header has %d", line, measure.Plural(len(cells), "cell"), len(p.Names))
 	}
 	if len(p.Columns[0]) == maxPoints {
 		return fmt.Errorf("line %d: there are more than %d points, which is the limit", line, maxPoints)

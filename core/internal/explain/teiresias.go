@@ -9,7 +9,8 @@ package explain
 import (
 	"fmt"
 	"slices"
-	"strings"
+
+	"github.com/perfloom/perfloom/core/internal/measure"
 )
 
 const maxSteps = 1000
@@ -113,7 +114,7 @@ func (t *patternWalk) scan() {
 			text += fmt.Sprintf("None does so K = %d times, so nothing grows from it.", t.k)
 		case missing == 1:
 			t.Elementary = append(t.Elementary, frequent...)
-			text += fmt.Sprintf("With L = %d symbols and enough support, that gives %s: %s.", t.l, count(len(frequent), "elementary pattern"), list(frequent))
+			text += fmt.Sprintf("With L = %d symbols and enough support, that gives %s: %s.", t.l, measure.Plural(len(frequent), "elementary pattern"), list(frequent))
 		default:
 			queue = append(queue, frequent...)
 			text += fmt.Sprintf("Keep %s to grow further.", list(frequent))
@@ -132,10 +133,7 @@ func list(patterns []pattern) string {
 	for i, p := range patterns {
 		names[i] = p.String()
 	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return names[0]
+	return measure.List(names, len(names))
 }
 
 // extensions returns p followed by gap wildcards and each symbol that stands there.
@@ -171,7 +169,7 @@ func (t *patternWalk) convolveAll() {
 		return
 	}
 	t.step(convolutionPhase, fmt.Sprintf("The scan found %s. Convolution joins two patterns when the suffix of one, its last %s, is the prefix of the other. The joined pattern occurs where both do, in line.",
-		count(len(t.Elementary), "elementary pattern"), count(t.l-1, "symbol")), 0)
+		measure.Plural(len(t.Elementary), "elementary pattern"), measure.Plural(t.l-1, "symbol")), 0)
 	for _, p := range t.Elementary {
 		if t.tooLong() {
 			return
@@ -263,5 +261,5 @@ func (t *patternWalk) conclude() {
 		rows = append(rows, patternRow{pattern: p, Verdict: kept, Note: "maximal"})
 	}
 	t.step(resultPhase, fmt.Sprintf("Done: %s from %s. Any other pattern that meets L, W and K is a part of a maximal one that occurs just as often.",
-		count(len(t.Maximal), "maximal pattern"), count(len(t.Elementary), "elementary one")), 0, rows...)
+		measure.Plural(len(t.Maximal), "maximal pattern"), measure.Plural(len(t.Elementary), "elementary one")), 0, rows...)
 }

@@ -154,3 +154,17 @@ func describeMetadata(section *report.Section, meta model.Metadata) {
 	}
 	section.Tables = append(section.Tables, table)
 }
+
+// addOnce keeps a key's first value, for a trial with several parts.
+func addOnce(summary *report.Table, key string, value any) {
+	if !slices.ContainsFunc(summary.Rows, func(row []any) bool { return row[0] == key }) {
+		summary.Add(key, value)
+	}
+}
+
+func knownIf(known bool, value any) any {
+	if known {
+		return value
+	}
+	return nil
+}

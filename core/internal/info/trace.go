@@ -120,10 +120,3 @@ func describeTrace(ctx context.Context, section *report.Section, in spec.Input) 
 	describeThreads(section, t.perThread, accesses)
 	return nil
 }
-
-func knownIf(known bool, value any) any {
-	if known {
-		return value
-	}
-	return nil
-}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-
-	"github.com/perfloom/perfloom/core/internal/measure"
 )
 
 const (
@@ -51,11 +49,11 @@ type change struct {
 // In a cache whose sets are a power of two, it keeps its set.
 func elsewhere(address, n uint64) uint64 { return address + (n%(1<<14)+1)<<48 }
 
-func (s *study) reduction(c *change) float64 { return measure.Share(c.saved, s.outcome.all.misses()) }
+func (s *study) reduction(c *change) float64 { return s.share(c.saved) }
 
 // matters reports whether removing so many misses would be worth advice.
 func (s *study) matters(misses int64) bool {
-	return misses >= leastSaved && measure.Share(misses, s.outcome.all.misses()) >= leastReduction
+	return misses >= leastSaved && s.share(misses) >= leastReduction
 }
 
 // suspects returns the shown groups with most at stake.

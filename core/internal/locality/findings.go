@@ -25,7 +25,7 @@ const (
 
 func (s *study) notable(misses int64) bool {
 	all := &s.outcome.all
-	return misses >= notableMisses && measure.Share(misses, all.misses()) >= notableShare && measure.Share(misses, all.touches) >= notableRatio
+	return misses >= notableMisses && s.share(misses) >= notableShare && measure.Share(misses, all.touches) >= notableRatio
 }
 
 func (s *study) share(misses int64) float64 { return measure.Share(misses, s.outcome.all.misses()) }
@@ -112,7 +112,7 @@ func (s *study) summary() []report.Finding {
 	}
 	text := fmt.Sprintf("%s of %s miss a cache of %v", sentence(measure.Percent(measure.Share(t.misses(), t.touches))), whose, s.Cache)
 	if len(classes) > 0 {
-		text += ". Those misses are " + list(classes, len(classes))
+		text += ". Those misses are " + measure.List(classes, len(classes))
 	}
 	return []report.Finding{{
 		Kind: report.Insight, Effect: measure.Share(t.misses(), t.touches), Measure: "of accesses", Evidence: "objects", Text: text + "." + where,

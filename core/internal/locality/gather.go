@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/numbering"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -35,18 +36,18 @@ func (s *study) gatherings(ctx context.Context) []*change {
 	})
 
 	c := &change{kind: gather, stake: stake}
-	var scalars numbering // by byte
+	var scalars numbering.Table // by byte
 	var targets []uint64
 	var names []string
 	lines, next := map[uint64]bool{}, uint64(0)
 	for _, d := range slices.Concat(sets...) {
-		if next > 0 && *scalars.find(key{d.at, 0}) != 0 {
+		if _, isPlaced := scalars.Lookup(d.at, 0); isPlaced {
 			continue
 		}
 		align := d.size & -d.size
 		next = (next + align - 1) &^ (align - 1)
 		for i := range d.size {
-			if _, isNew := scalars.number(d.at+i, 0); isNew {
+			if _, isNew := scalars.Number(d.at+i, 0); isNew {
 				targets = append(targets, next+i)
 			}
 		}
@@ -72,8 +73,8 @@ func (s *study) gatherings(ctx context.Context) []*change {
 	c.action = fmt.Sprintf("Put %s side by side in one aligned struct, where they take %s.", list(names, 16), measure.Plural(needed, "line"))
 	c.moves = func(site int) bool { return slices.Contains(c.groups, s.sites[site].group) }
 	c.place = func(t *touch, address uint64) (moved, length uint64) {
-		if number := *scalars.find(key{address, 0}); number != 0 {
-			return elsewhere(targets[number-1], 0), t.size()
+		if number, isPlaced := scalars.Lookup(address, 0); isPlaced {
+			return elsewhere(targets[number], 0), t.size()
 		}
 		return address, t.size()
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/numbering"
 	"github.com/perfloom/perfloom/core/internal/objects"
 	"github.com/perfloom/perfloom/core/internal/spec"
 	"github.com/perfloom/perfloom/core/internal/stream"
@@ -53,7 +54,7 @@ func load(ctx context.Context, in spec.Input, index *objects.Index, lineSize uin
 	}
 	l.divideLines(max(limit, leastCopies))
 	l.nameData()
-	l.numberSites(l.pcs.keys)
+	l.numberSites(l.pcs.Keys)
 	return l.trace, nil
 }
 
@@ -69,7 +70,7 @@ type loader struct {
 	passed, nextStart     int64 // accesses
 	cut                   bool  // whether anything was left out
 
-	threadIDs, pcs, lineIDs numbering
+	threadIDs, pcs, lineIDs numbering.Table
 	lastThread              int32
 	thread                  uint16
 }
@@ -105,7 +106,7 @@ func (l *loader) full() bool {
 }
 
 func (l *loader) switchTo(thread int32) error {
-	number, isNew := l.threadIDs.number(uint64(thread), 0)
+	number, isNew := l.threadIDs.Number(uint64(thread), 0)
 	if number == maxThreads {
 		return &model.InputError{
 			Problem: model.ProblemTooLarge, File: l.name,
@@ -128,7 +129,7 @@ func (l *loader) take(b *model.Batch, i int) {
 		size = aligned & -aligned
 	}
 	size = min(size-1, math.MaxUint64-address) + 1
-	pc, _ := l.pcs.number(b.PC[i], 0)
+	pc, _ := l.pcs.Number(b.PC[i], 0)
 	for {
 		offset := address & (l.lineSize - 1)
 		part := min(size, l.lineSize-offset)
@@ -153,9 +154,9 @@ func (l *loader) take(b *model.Batch, i int) {
 }
 
 func (l *loader) copyAt(address uint64) uint32 {
-	number, isNew := l.copyIDs.number(address, uint64(l.thread))
+	number, isNew := l.copyIDs.Number(address, uint64(l.thread))
 	if isNew {
-		id, first := l.lineIDs.number(address, 0)
+		id, first := l.lineIDs.Number(address, 0)
 		if first {
 			l.lines = append(l.lines, line{address: address})
 		}

@@ -2,12 +2,11 @@ package locality
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/numbering"
 	"github.com/perfloom/perfloom/core/internal/objects"
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -77,16 +76,16 @@ func (tr *trace) nameData() {
 }
 
 // numberSites replaces each touch's pc number with its site.
-func (tr *trace) numberSites(pcs []key) {
-	var sites numbering
+func (tr *trace) numberSites(pcs []numbering.Key) {
+	var sites numbering.Table
 	latest := make([]uint32, len(pcs)) // a site plus 1
 	for i := range tr.touches {
 		t := &tr.touches[i]
 		group, known := tr.blocks[t.block].group, &latest[t.site]
 		if *known == 0 || tr.sites[*known-1].group != group {
-			number, isNew := sites.number(uint64(t.site), uint64(group))
+			number, isNew := sites.Number(uint64(t.site), uint64(group))
 			if isNew {
-				tr.sites = append(tr.sites, site{pcs[t.site].a, group})
+				tr.sites = append(tr.sites, site{pcs[t.site].A, group})
 			}
 			*known = number + 1
 		}
@@ -115,55 +114,4 @@ func (s *study) heaviestSource(weight func(site uint32) int64) string {
 		}
 	}
 	return best
-}
-
-var fortranLine = regexp.MustCompile(`(?i)\.(f|for|ftn|f\d\d):\d+$`)
-
-// axes names the part of a matrix that is contiguous in a source line's language, and the part that is not.
-func axes(source string) (along, across string) {
-	if fortranLine.MatchString(source) {
-		return "column", "row"
-	}
-	return "row", "column"
-}
-
-// at returns " at `hist.c:14`", or nothing for an unknown source.
-func at(source string) string {
-	if source == "" {
-		return ""
-	}
-	return " at " + measure.Name(source)
-}
-
-// subject starts a sentence about some groups: "`a` is", or "`a` and `b` are".
-func (s *study) subject(groups []int32) string {
-	if len(groups) == 1 {
-		return s.groups[groups[0]].phrase() + " is"
-	}
-	names := make([]string, len(groups))
-	for i, g := range groups {
-		names[i] = s.groups[g].phrase()
-	}
-	return list(names, 4) + " are"
-}
-
-// list writes "a, b and c", with at most so many items spelled out.
-func list(items []string, most int) string {
-	if len(items) > most {
-		items = append(items[:most-1:most-1], measure.Count(len(items)-most+1)+" more")
-	}
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
-
-// sentence capitalises text, which starts with a word of ours or a backtick.
-func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
-func orMissing(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }

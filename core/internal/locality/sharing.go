@@ -1,5 +1,7 @@
 package locality
 
+import "github.com/perfloom/perfloom/core/internal/numbering"
+
 // sharing tells true from false sharing.
 //
 // An invalidation is true sharing if the bytes that others write while the line is away are among those
@@ -11,11 +13,11 @@ type sharing struct {
 	written []uint32 // by cell, the step of its latest write
 	losses  []loss   // one for each copy that was ever invalidated
 
-	contestIDs numbering
+	contestIDs numbering.Table
 	contests   []contest
-	parties    numbering // pairs of a contest and a thread
-	turns      []int64   // by party, the invalidations that it caused or suffered
-	falseBy    []int64   // by site, the false invalidations that its writes caused
+	parties    numbering.Table // pairs of a contest and a thread
+	turns      []int64         // by party, the invalidations that it caused or suffered
+	falseBy    []int64         // by site, the false invalidations that its writes caused
 }
 
 // A loss is a copy's latest invalidation.
@@ -81,7 +83,7 @@ func (sh *sharing) write(t *touch, step uint32, losers []int32) {
 		sh.written[cell] = step
 	}
 	for _, thread := range losers {
-		id, _ := sh.copyIDs.number(l.address, uint64(thread))
+		id, _ := sh.copyIDs.Number(l.address, uint64(thread))
 		c := &sh.states[id]
 		if c.loss == 0 {
 			sh.losses = append(sh.losses, loss{})
@@ -132,7 +134,7 @@ func (sh *sharing) judge(id uint32) {
 		kind++
 		sh.falseBy[lost.site]++
 	}
-	number, isNew := sh.contestIDs.number(uint64(line), kind)
+	number, isNew := sh.contestIDs.Number(uint64(line), kind)
 	if isNew {
 		sh.contests = append(sh.contests, contest{line: line, group: group, isFalse: isFalse, neighbour: vote[int32]{value: group}})
 	}
@@ -146,7 +148,7 @@ func (sh *sharing) judge(id uint32) {
 		k.sameCode++
 	}
 	for _, thread := range [2]uint16{lost.writer, sh.copies[id].thread} {
-		party, isNew := sh.parties.number(uint64(number), uint64(thread))
+		party, isNew := sh.parties.Number(uint64(number), uint64(thread))
 		if isNew {
 			k.threads, sh.turns = k.threads+1, append(sh.turns, 0)
 		}
@@ -171,9 +173,9 @@ func (sh *sharing) finish() {
 func (sh *sharing) threadsIn(contests map[int]bool) int {
 	const passingShare = 16
 	threads := map[uint64]bool{}
-	for i, pair := range sh.parties.keys {
-		if contests[int(pair.a)] && sh.turns[i]*passingShare >= sh.contests[pair.a].invalidations/int64(sh.contests[pair.a].threads) {
-			threads[pair.b] = true
+	for i, pair := range sh.parties.Keys {
+		if contests[int(pair.A)] && sh.turns[i]*passingShare >= sh.contests[pair.A].invalidations/int64(sh.contests[pair.A].threads) {
+			threads[pair.B] = true
 		}
 	}
 	return len(threads)

@@ -160,7 +160,7 @@ func (s *study) sharingTable() *report.Table {
 		return cmp.Or(cmp.Compare(b.invalidations, a.invalidations), cmp.Compare(s.lines[a.line].address, s.lines[b.line].address))
 	})
 	for _, k := range head(table, s.MaxRows, contests) {
-		table.Add(s.lines[k.line].address, s.groups[k.group].label(), strconv.FormatBool(!k.isFalse), k.invalidations, k.misses, k.threads, orMissing(s.sourceOf(k.writer.value)))
+		table.Add(s.lines[k.line].address, s.groups[k.group].label(), strconv.FormatBool(!k.isFalse), k.invalidations, k.misses, k.threads, measure.OrMissing(s.sourceOf(k.writer.value)))
 	}
 	return table
 }
@@ -179,7 +179,7 @@ func (s *study) adviceTable() *report.Table {
 	}
 	before := s.outcome.all.misses()
 	for _, c := range s.advice {
-		table.Add(c.kind, s.groups[c.groups[0]].label(), orMissing(c.source), before, before-c.saved, s.reduction(c), c.action)
+		table.Add(c.kind, s.groups[c.groups[0]].label(), measure.OrMissing(c.source), before, before-c.saved, s.reduction(c), c.action)
 	}
 	return table
 }
@@ -200,7 +200,7 @@ func (s *study) stridesTable() *report.Table {
 		if s.downColumns(sw) {
 			walk = "columns"
 		}
-		table.Add(orMissing(sw.source), s.groups[sw.group].label(), sw.stride, walk, sw.touches, sw.misses(), s.share(sw.misses()))
+		table.Add(measure.OrMissing(sw.source), s.groups[sw.group].label(), sw.stride, walk, sw.touches, sw.misses(), s.share(sw.misses()))
 	}
 	return table
 }

@@ -3,6 +3,7 @@ package locality
 import (
 	"math/bits"
 
+	"github.com/perfloom/perfloom/core/internal/numbering"
 	"github.com/perfloom/perfloom/core/internal/objects"
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -18,7 +19,7 @@ type trace struct {
 	groups  []group // likewise
 	threads []int   // how many touches each made; thread 0 is the first to appear
 	cells   int
-	copyIDs numbering // by a line's address and a thread
+	copyIDs numbering.Table // by a line's address and a thread
 
 	index       *objects.Index
 	lineSize    uint64

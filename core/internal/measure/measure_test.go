@@ -20,6 +20,11 @@ func TestWriting(t *testing.T) {
 		{Number(522926.14), "522,926"},
 		{Size(512 << 10).String(), "512 KiB"},
 		{Size(1536).String(), "1.5 KiB"},
+		{List([]string{"a"}, 1), "a"},
+		{List([]string{"a", "b", "c"}, 3), "a, b and c"},
+		{List([]string{"a", "b"}, 7), "a, b and 5 more"},
+		{IDs([]int{0, 4, 5, 6, 7}, 2), "0,4-7"},
+		{IDs([]int{0, 1, 3, 5, 6}, 1), "0-1 and 3 more"},
 		{Name("a`b"), "`a'b`"},
 	} {
 		if c[0] != c[1] {

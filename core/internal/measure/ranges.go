@@ -17,6 +17,26 @@ type (
 	IDRanges struct{ ranges }
 )
 
+// IDs writes ascending ids as [IDRanges] reads them: "0,4-7". After most ranges it only counts the rest.
+func IDs[T ~int | ~int32](ids []T, most int) string {
+	var parts []string
+	for len(ids) > 0 {
+		if len(parts) == most {
+			return strings.Join(parts, ",") + " and " + Count(len(ids)) + " more"
+		}
+		n := 1
+		for n < len(ids) && ids[n] == ids[n-1]+1 {
+			n++
+		}
+		part := strconv.Itoa(int(ids[0]))
+		if n > 1 {
+			part += "-" + strconv.Itoa(int(ids[n-1]))
+		}
+		parts, ids = append(parts, part), ids[n:]
+	}
+	return strings.Join(parts, ",")
+}
+
 // UnmarshalText reads ranges that are separated by commas.
 func (r *AddressRanges) UnmarshalText(text []byte) error {
 	return r.parse(string(text), "0x1000-0x8fff")

@@ -54,8 +54,8 @@ func (s *study) addChart(section *report.Section) {
 				level, number, direction, ahead = ahead[0].After, ahead[0].number, ahead[0].direction(), ahead[1:]
 			}
 			run := l.Runs[i]
-			table.Add(l.panel.name, orMissing(l.name), positions[l.Group][i], l.Values[i], level, number, direction,
-				orMissing(s.verdictAt(l, i)), orMissing(cmp.Or(run.Commit, run.Label)), orMissing(run.Date))
+			table.Add(l.panel.name, measure.OrMissing(l.name), positions[l.Group][i], l.Values[i], level, number, direction,
+				measure.OrMissing(s.verdictAt(l, i)), measure.OrMissing(cmp.Or(run.Commit, run.Label)), measure.OrMissing(run.Date))
 		}
 	}
 	section.Tables = append(section.Tables, table)
@@ -134,11 +134,4 @@ func positionsOf(lines []*line) map[*history.Group][]int {
 		own[e.index] = at
 	}
 	return positions
-}
-
-func orMissing(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }

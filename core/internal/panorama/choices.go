@@ -51,14 +51,11 @@ func (c *choices) narrow(in spec.Input, o *options) (spec.Input, error) {
 	return in, nil
 }
 
-func offer(names []string) (text string) {
+func offer(names []string) string {
 	if len(names) == 0 {
 		return "there is none to choose"
 	}
-	for _, name := range names[:min(len(names), mostLines)] {
-		text += ", " + measure.Name(name)
-	}
-	return "there are" + text[1:]
+	return "there are " + measure.Names(names, mostLines)
 }
 
 var shortKeys = map[string]string{model.MetaCompiler: "compiler", model.MetaBranch: "branch", model.MetaHost: "host", model.MetaExperiment: "experiment"}

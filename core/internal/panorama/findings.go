@@ -127,8 +127,8 @@ func (s *study) changesTable() *report.Table {
 		{Name: "to_commit", Title: "To", Unit: report.UnitName, Help: "The commit of the first run of the new level."},
 	}}
 	for _, c := range s.changes {
-		table.Add(c.number, c.line.panel.name, orMissing(c.line.name), c.Index, c.Before, c.After, c.Change(), c.direction(),
-			orMissing(c.line.Runs[c.Previous].Commit), orMissing(c.line.Runs[c.Index].Commit))
+		table.Add(c.number, c.line.panel.name, measure.OrMissing(c.line.name), c.Index, c.Before, c.After, c.Change(), c.direction(),
+			measure.OrMissing(c.line.Runs[c.Previous].Commit), measure.OrMissing(c.line.Runs[c.Index].Commit))
 	}
 	return table
 }

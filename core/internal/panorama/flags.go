@@ -71,8 +71,8 @@ func (s *study) replay(ctx context.Context, in spec.Input, o options, section *r
 		}
 		s.flags[f.Trial] = append(s.flags[f.Trial], f)
 		meta := f.Trial.Meta
-		table.Add(orMissing(cmp.Or(meta[model.MetaCommit], labels[f.Trial])), orMissing(meta[model.MetaMachineType]), f.Region, f.Metric,
-			f.Baseline, f.Value, f.Change, f.Verdict, orMissing(meta[model.MetaDate]))
+		table.Add(measure.OrMissing(cmp.Or(meta[model.MetaCommit], labels[f.Trial])), measure.OrMissing(meta[model.MetaMachineType]), f.Region, f.Metric,
+			f.Baseline, f.Value, f.Change, f.Verdict, measure.OrMissing(meta[model.MetaDate]))
 	}
 	finding := report.Finding{Kind: report.Insight, Evidence: table.Name, Text: fmt.Sprintf("The ruleset would have flagged %s of %s: %s regressed and %s suspect.",
 		measure.Count(len(s.flags)), measure.Plural(checked, "checked run"), measure.Count(failed), measure.Count(len(s.flags)-failed))}

@@ -79,7 +79,7 @@ func (c *change) addRuns(section *report.Section, before, after []int) {
 	}}
 	for side, indexes := range [][]int{before, after} {
 		for _, i := range indexes {
-			table.Add([]string{"before", "after"}[side], i, orMissing(c.line.Runs[i].Commit), orMissing(c.line.Runs[i].Date), c.line.Values[i])
+			table.Add([]string{"before", "after"}[side], i, measure.OrMissing(c.line.Runs[i].Commit), measure.OrMissing(c.line.Runs[i].Date), c.line.Values[i])
 		}
 	}
 	section.Tables = append(section.Tables, table)

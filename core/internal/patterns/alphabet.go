@@ -2,10 +2,10 @@ package patterns
 
 import (
 	"math"
-	"math/bits"
 	"strconv"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/numbering"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -37,20 +37,22 @@ func (s Symbol) Step() int64 { return int64(s.Value) }
 // A Text is a sample spelled in one alphabet.
 type Text struct {
 	Alphabet  Alphabet
-	Symbols   []Symbol
-	Sequences [][]uint32 // indexes into Symbols; one for each sequence of the sample
+	Sequences [][]uint32 // the numbers of symbols; one for each sequence of the sample
 	Rows      [][]uint32 // the row of the sample that each entry of Sequences stands for
 
 	// Size is what coverage is a share of: the sample's accesses or, in Line, its visits to a line.
 	Size int
 
-	code map[uint64]model.SourceLine
+	symbols []numbering.Key // each a Value and a PC
+	code    map[uint64]model.SourceLine
 }
+
+func (t *Text) symbol(index uint32) Symbol { return Symbol{t.symbols[index].A, t.symbols[index].B} }
 
 // Encode spells the sample in an alphabet. Stride needs a sample with PC.
 func Encode(s *Sample, alphabet Alphabet) *Text {
 	t := &Text{Alphabet: alphabet, Size: len(s.Address), code: s.code}
-	e := &encoder{Sample: s, symbols: newDictionary(), instructions: newDictionary()}
+	e := &encoder{Sample: s}
 	encode := map[Alphabet]func([]uint32) (_, _ []uint32){Address: e.addresses, Line: e.lines, Delta: e.deltas, Stride: e.strides}[alphabet]
 	length := 0
 	for i, sequence := range s.Sequences {
@@ -58,7 +60,7 @@ func Encode(s *Sample, alphabet Alphabet) *Text {
 		symbols, rows := encode(sequence.Rows)
 		t.Sequences, t.Rows, length = append(t.Sequences, symbols), append(t.Rows, rows), length+len(rows)
 	}
-	if t.Symbols = e.symbols.entries; alphabet == Line {
+	if t.symbols = e.symbols.Keys; alphabet == Line {
 		t.Size = length
 	}
 	return t
@@ -66,7 +68,7 @@ func Encode(s *Sample, alphabet Alphabet) *Text {
 
 // Spell writes a symbol as it appears in a pattern.
 func (t *Text) Spell(index uint32) string {
-	switch s := t.Symbols[index]; {
+	switch s := t.symbol(index); {
 	case t.Alphabet == Delta:
 		return strconv.FormatInt(s.Step(), 10)
 	case t.Alphabet != Stride:
@@ -88,7 +90,7 @@ func (t *Text) instruction(pc uint64) string {
 
 // frequencies returns how often each symbol occurs.
 func (t *Text) frequencies() []int {
-	counts := make([]int, len(t.Symbols))
+	counts := make([]int, len(t.symbols))
 	for _, sequence := range t.Sequences {
 		for _, index := range sequence {
 			counts[index]++
@@ -111,10 +113,10 @@ func (t *Text) whole() string {
 // An encoder's methods take the rows of a sequence, and return symbols and the rows they stand for.
 type encoder struct {
 	*Sample
-	symbols *dictionary
+	symbols numbering.Table
 
 	sequence     int // from 1
-	instructions *dictionary
+	instructions numbering.Table
 	previous     []lastAccess // by instruction
 }
 
@@ -126,7 +128,7 @@ type lastAccess struct {
 func (e *encoder) addresses(rows []uint32) (_, _ []uint32) {
 	symbols := make([]uint32, len(rows))
 	for i, row := range rows {
-		symbols[i] = e.symbols.number(Symbol{Value: e.Address[row]})
+		symbols[i], _ = e.symbols.Number(e.Address[row], 0)
 	}
 	return symbols, rows
 }
@@ -136,7 +138,8 @@ func (e *encoder) lines(rows []uint32) (_, _ []uint32) {
 	previous := uint64(1) // no line starts there
 	for _, row := range rows {
 		if line := e.Address[row] &^ (lineBytes - 1); line != previous {
-			symbols, visits, previous = append(symbols, e.symbols.number(Symbol{Value: line})), append(visits, row), line
+			symbol, _ := e.symbols.Number(line, 0)
+			symbols, visits, previous = append(symbols, symbol), append(visits, row), line
 		}
 	}
 	return symbols, visits
@@ -145,7 +148,7 @@ func (e *encoder) lines(rows []uint32) (_, _ []uint32) {
 func (e *encoder) deltas(rows []uint32) (_, _ []uint32) {
 	symbols := make([]uint32, len(rows)-1)
 	for i := range symbols {
-		symbols[i] = e.symbols.number(Symbol{Value: e.Address[rows[i+1]] - e.Address[rows[i]]})
+		symbols[i], _ = e.symbols.Number(e.Address[rows[i+1]]-e.Address[rows[i]], 0)
 	}
 	return symbols, rows[1:]
 }
@@ -154,8 +157,8 @@ func (e *encoder) strides(rows []uint32) (_, _ []uint32) {
 	symbols := make([]uint32, len(rows))
 	for i, row := range rows {
 		address, pc := e.Address[row], e.PC[row]
-		instruction := int(e.instructions.number(Symbol{PC: pc}))
-		if instruction == len(e.previous) {
+		instruction, isNew := e.instructions.Number(pc, 0)
+		if isNew {
 			e.previous = append(e.previous, lastAccess{})
 		}
 		step := int64(noStep)
@@ -163,51 +166,7 @@ func (e *encoder) strides(rows []uint32) (_, _ []uint32) {
 			step = int64(address - last.address)
 		}
 		e.previous[instruction] = lastAccess{address, e.sequence}
-		symbols[i] = e.symbols.number(Symbol{Value: uint64(step), PC: pc})
+		symbols[i], _ = e.symbols.Number(uint64(step), pc)
 	}
 	return symbols, rows
-}
-
-// A dictionary numbers symbols in the order they appear. It is an open-addressing table, because
-// it is consulted for every access, and a Go map is slow in WebAssembly.
-type dictionary struct {
-	entries []Symbol
-	slots   []uint32 // an index into entries plus 1, or 0 if free
-	shift   int
-}
-
-func newDictionary() *dictionary {
-	d := &dictionary{}
-	d.resize(1 << 10)
-	return d
-}
-
-func (d *dictionary) number(s Symbol) uint32 {
-	slot := d.find(s)
-	if *slot == 0 {
-		d.entries = append(d.entries, s)
-		if *slot = uint32(len(d.entries)); 2*len(d.entries) > len(d.slots) {
-			d.resize(2 * len(d.slots))
-		}
-		return uint32(len(d.entries) - 1)
-	}
-	return *slot - 1
-}
-
-func (d *dictionary) find(s Symbol) *uint32 {
-	const golden = 0x9e3779b97f4a7c15
-	hash := (s.Value + s.PC*golden) * golden
-	hash = (hash ^ hash>>32) * golden // one product alone clusters on some strides
-	for i := int(hash >> d.shift); ; i = (i + 1) & (len(d.slots) - 1) {
-		if slot := &d.slots[i]; *slot == 0 || d.entries[*slot-1] == s {
-			return slot
-		}
-	}
-}
-
-func (d *dictionary) resize(slots int) {
-	d.slots, d.shift = make([]uint32, slots), 64-bits.TrailingZeros(uint(slots))
-	for i, s := range d.entries {
-		*d.find(s) = uint32(i + 1)
-	}
 }

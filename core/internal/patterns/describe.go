@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
 )
@@ -100,7 +99,7 @@ func describeDeltas(t *Text, p Pattern, symbols []Symbol) string {
 	}
 	uses := map[int64]int{}
 	for _, index := range p.Literals() {
-		uses[t.Symbols[index].Step()]++
+		uses[t.symbol(index).Step()]++
 	}
 	return measure.Plural(p.Len(), "step") + " of " + listSteps(uses)
 }
@@ -108,7 +107,7 @@ func describeDeltas(t *Text, p Pattern, symbols []Symbol) string {
 func describeStrides(t *Text, p Pattern) string {
 	instructions, uses := map[uint64]bool{}, map[int64]int{}
 	for _, index := range p.Literals() {
-		s := t.Symbols[index]
+		s := t.symbol(index)
 		if instructions[s.PC] = true; s.Step() != noStep {
 			uses[s.Step()]++
 		}
@@ -143,16 +142,5 @@ func listSteps(uses map[int64]int) string {
 		words = append(words, word)
 	}
 	words[len(words)-1] += " B"
-	return list(words, len(steps))
-}
-
-// list joins the first words of so many: "a, b and c", or "a, b and 5 more".
-func list(words []string, total int) string {
-	if more := total - len(words); more > 0 {
-		words = append(slices.Clip(words), measure.Count(more)+" more")
-	}
-	if len(words) == 1 {
-		return words[0]
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+	return measure.List(words, len(steps))
 }

@@ -76,7 +76,7 @@ func addressInsights(m Mined) []report.Finding {
 				names = append(names, measure.Address(s.Value))
 			}
 			finding.Text = fmt.Sprintf("Addresses %s are accessed together %s times but lie in %d cache lines: %s of accesses.",
-				list(names, len(symbols)), measure.Count(p.Support), lines, measure.Percent(share))
+				measure.List(names, len(symbols)), measure.Count(p.Support), lines, measure.Percent(share))
 			finding.Next = "Storing them side by side would take fewer lines, unless other threads write to some of them."
 		default:
 			continue

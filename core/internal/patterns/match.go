@@ -18,7 +18,7 @@ func (t *Text) Match(written string, mark func(row uint32)) {
 		symbol uint32
 	}
 	known := map[string]uint32{}
-	for index := range uint32(len(t.Symbols)) {
+	for index := range uint32(len(t.symbols)) {
 		if word := t.Spell(index); slices.Contains(words, word) {
 			known[word] = index
 		}

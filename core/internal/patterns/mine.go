@@ -7,7 +7,7 @@ import (
 	"github.com/perfloom/perfloom/core/teiresias"
 )
 
-// A Pattern has indexes into its text's Symbols as its literals.
+// A Pattern has the numbers of its text's symbols as its literals.
 type Pattern = teiresias.Pattern[uint32]
 
 // A Search says how to mine.
@@ -40,7 +40,7 @@ func (t *Text) Distinct(p Pattern) []Symbol {
 	seen := map[uint32]bool{}
 	for _, index := range p.Literals() {
 		if !seen[index] {
-			seen[index], symbols = true, append(symbols, t.Symbols[index])
+			seen[index], symbols = true, append(symbols, t.symbol(index))
 		}
 	}
 	return symbols

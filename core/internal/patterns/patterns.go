@@ -1,7 +1,7 @@
 // Package patterns finds what repeats in a memory trace.
 //
 // [Load] takes a bounded sample of the trace, [Encode] spells it in an alphabet, and [Mine] runs
-// Teiresias on that. Other analyses can use those three without the report that [Analysis] builds.
+// Teiresias on that. [Text.Match] finds a written pattern again, for the address map.
 package patterns
 
 import (

@@ -220,7 +220,7 @@ func TestLongTraceIsSampledEvenly(t *testing.T) {
 				t.Fatalf("%d: row %d holds access %d, want %d", total, row, address, want)
 			}
 		}
-		if steps := Encode(sample, Delta).Symbols; len(steps) != 1 {
+		if steps := Encode(sample, Delta).symbols; len(steps) != 1 {
 			t.Errorf("%d: a step crosses stretches or threads: %v", total, steps)
 		}
 		expectSaid(t, analyse(t, tracetest.Input(b), "max-accesses=1000"), "mined in 1,000 of the trace's")

@@ -22,9 +22,9 @@ type walk struct {
 
 // walks returns the symbols of a stride text that repeat, the most frequent first.
 func walks(t *Text) []walk {
-	all := make([]walk, len(t.Symbols))
+	all := make([]walk, len(t.symbols))
 	for i, accesses := range t.frequencies() {
-		all[i] = walk{t.Symbols[i], accesses}
+		all[i] = walk{t.symbol(uint32(i)), accesses}
 	}
 	all = slices.DeleteFunc(all, func(w walk) bool { return w.accesses < 2 || w.Step() == noStep })
 	slices.SortFunc(all, func(a, b walk) int {
@@ -100,5 +100,5 @@ func (g *gait) subject(t *Text) string {
 		return "Instruction " + t.instruction(g.instructions[0]) + " walks"
 	}
 	names := []string{t.instruction(g.instructions[0]), t.instruction(g.instructions[1])}
-	return "Instructions " + list(names, len(g.instructions)) + " walk"
+	return "Instructions " + measure.List(names, len(g.instructions)) + " walk"
 }

@@ -2,7 +2,6 @@ package placement
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
@@ -165,28 +164,11 @@ func (s *study) addNodes(section *report.Section) {
 	for node, id := range r.topology.ids {
 		var list any
 		if !s.monitored() {
-			list = listIDs(threads[node])
+			list = measure.IDs(threads[node], len(threads[node]))
 		}
 		t.Add(id, list, r.usage.totals[node], homes[node])
 	}
 	section.Tables = append(section.Tables, t)
-}
-
-// listIDs writes ascending ids as --threads takes them: "0,4-7".
-func listIDs(ids []int32) string {
-	var parts []string
-	for len(ids) > 0 {
-		n := 1
-		for n < len(ids) && ids[n] == ids[n-1]+1 {
-			n++
-		}
-		part := strconv.Itoa(int(ids[0]))
-		if n > 1 {
-			part += "-" + strconv.Itoa(int(ids[n-1]))
-		}
-		parts, ids = append(parts, part), ids[n:]
-	}
-	return strings.Join(parts, ",")
 }
 
 func (s *study) addScaling(section *report.Section) {
