@@ -14,9 +14,5 @@ func byPlatform(terminal, page int) int {
 
 // tooLargeHere returns the error for input past a limit that is lower in the page.
 func tooLargeHere(file, cause string) *InputError {
-	err := &InputError{Problem: ProblemTooLarge, File: file, Cause: cause}
-	if inPage {
-		err.Remedy = "The perfloom command can take larger files, in a terminal."
-	}
-	return err
+	return &InputError{Problem: ProblemTooLarge, File: file, Cause: cause, PageLimit: inPage}
 }

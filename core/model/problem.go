@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // A Warning reports something that was skipped, repaired or assumed, or a caveat on a result.
 //
 // In Text, whatever comes from the user's data stands between backticks, so that a shared report
@@ -53,12 +55,18 @@ type InputError struct {
 	Place   string // such as "line 18"; may be empty
 	Cause   string // starts in lower case and has no full stop
 	Remedy  string // whole sentences; may be empty
+
+	// PageLimit is set if the input passed a limit that is higher outside the page. Error then says so.
+	PageLimit bool
 }
 
 func (e *InputError) Error() string {
-	text := e.Cause
-	if e.Remedy != "" {
-		text += ". " + e.Remedy
+	text, remedy := e.Cause, e.Remedy
+	if e.PageLimit {
+		remedy = strings.TrimSpace("The perfloom command can take larger files, in a terminal. " + remedy)
+	}
+	if remedy != "" {
+		text += ". " + remedy
 	}
 	return locate(e.File, e.Place, text)
 }

@@ -2,7 +2,6 @@ package input
 
 import (
 	"runtime"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -25,8 +24,5 @@ func TooLarge(file, place, cause, remedy string) *model.InputError {
 
 // TooLargeHere is TooLarge for a limit from [ByPlatform]: in the page, it also points to the terminal.
 func TooLargeHere(file, cause, remedy string) *model.InputError {
-	if inBrowser {
-		remedy = strings.TrimSpace("The perfloom command can take larger files, in a terminal. " + remedy)
-	}
-	return TooLarge(file, "", cause, remedy)
+	return &model.InputError{Problem: model.ProblemTooLarge, File: file, Cause: cause, Remedy: remedy, PageLimit: inBrowser}
 }

@@ -26,7 +26,7 @@ type Request struct {
 
 // A Response holds a result or an error.
 type Response struct {
-	JSON []byte // {"result": …} or {"error": {"message": …, "problem": …}}
+	JSON []byte // {"result": …} or {"error": {"message": …, "problem": …, "pageLimit": …}}
 	Blob []byte
 }
 
@@ -105,7 +105,7 @@ type object = map[string]any
 func failure(err error) Response {
 	detail := object{"message": err.Error(), "problem": ""}
 	if unusable, ok := errors.AsType[*model.InputError](err); ok {
-		detail["problem"] = unusable.Problem
+		detail["problem"], detail["pageLimit"] = unusable.Problem, unusable.PageLimit
 	}
 	encoded, _ := json.Marshal(object{"error": detail}) // strings always encode
 	return Response{JSON: encoded}

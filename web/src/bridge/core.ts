@@ -10,6 +10,8 @@ export class CoreError extends Error {
   constructor(
     message: string,
     readonly problem: string,
+    /** Whether the input passed a limit that is higher in a terminal. */
+    readonly pageLimit = false,
   ) {
     super(message);
   }
@@ -89,7 +91,7 @@ export class Core {
         return onProgress?.(data.progress);
       }
       const { result, error } = JSON.parse(data.reply);
-      if (error) reject(new CoreError(error.message, error.problem));
+      if (error) reject(new CoreError(error.message, error.problem, error.pageLimit));
       else resolve({ result, blob: data.blob, milliseconds: data.milliseconds });
     };
     const call = { method, params: JSON.stringify(params), blobs, sources, team: team?.size ?? 1 };

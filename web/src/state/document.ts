@@ -1,5 +1,5 @@
 // What is open: files to analyse, or a finished report. The views treat both alike.
-import type { Reply } from "../bridge/core";
+import type { CoreError, Reply } from "../bridge/core";
 import type { Analysis, Bytes } from "../bridge/protocol";
 import type { Ranked, Report, Section, Warning } from "../bridge/view";
 import type { Route } from "./route";
@@ -99,10 +99,8 @@ export function toFailure(error: unknown): Failure {
   return { message, problem };
 }
 
-/** Whether a terminal could do what failed here. The core's message says so where only the page's limit is passed. */
+/** Whether a terminal could do what failed here. */
 export function needsTerminal(error: unknown): boolean {
-  const { problem, message } = toFailure(error);
-  return (
-    ["out of memory", "crashed"].includes(problem) || (problem === "too large" && message.includes("in a terminal"))
-  );
+  const { problem = "", pageLimit = false } = error as Partial<CoreError>;
+  return pageLimit || ["out of memory", "crashed"].includes(problem);
 }

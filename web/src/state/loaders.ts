@@ -73,9 +73,10 @@ export async function servedSources(token: string): Promise<Source[]> {
 }
 
 /** The files named to `perfloom serve`, or else its archive. */
-export function servedLoader(token: string, options?: ReadOptions): Loader {
+export function servedLoader(token: string, options?: ReadOptions, onListed?: (sources: Source[]) => void): Loader {
   return async (core, onProgress, route) => {
     const sources = await servedSources(token);
+    onListed?.(sources);
     if (sources.length === 0) {
       const bundle = await getServed(`${ARCHIVE_ROUTE}bundle`, token);
       if (!bundle) throw new Error("This server was started without any files.");

@@ -157,7 +157,12 @@ export function openSample(name: string): void {
 }
 
 function openServed(token: string, next: Route, options?: ReadOptions): void {
-  void load("the server's files", servedLoader(token, options), next, (error) => ({
+  let names: string[] = [];
+  const loader = servedLoader(token, options, (sources) => {
+    names = topLevelNames(sources);
+  });
+  void load("the server's files", loader, next, (error) => ({
+    command: needsTerminal(error) && names.length > 0 ? terminalCommand("report", names) : undefined,
     actions: settlements(error, (choice) => openServed(token, next, { ...options, ...choice })),
   }));
 }
