@@ -9,6 +9,7 @@
 package formats
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -50,6 +51,10 @@ type Options struct {
 	// Apart guesses each trial's parameters as if it had been opened alone. Otherwise whatever differs
 	// between their names becomes a parameter, and repeats of one run would not be alike.
 	Apart bool
+
+	// Memory is the bytes that the whole process may use, or 0 for no limit. Input is refused as too large
+	// once the heap would pass two thirds of that. Set the collector's own limit too: see [runtime/debug.SetMemoryLimit].
+	Memory int64
 }
 
 // Inputs is what was found under a set of roots. Traces are read lazily, so their roots must stay
@@ -85,12 +90,13 @@ func Open(ctx context.Context, roots []Root, opts Options) (*Inputs, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := o.open(ctx, roots); err != nil {
+	// A shortage of memory ends it all. Skipping the file would make the result depend on the machine.
+	reading, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	o.session.Memory, o.session.OnShortage = opts.Memory, stop
+	if err := o.open(reading, roots); err != nil || reading.Err() != nil {
 		o.session.Close()
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), context.Cause(reading), err)
 	}
 	in := &Inputs{Data: o.data, session: o.session, guesses: o.guesses}
 	for _, f := range o.session.Used() {

@@ -20,7 +20,7 @@ type ProfileBuilder struct {
 	metrics []Metric
 	threads []Thread
 	regions []Region
-	timers  []*growingTimer
+	timers  []seed
 	events  []Event
 
 	metricIDs map[string]int
@@ -33,11 +33,6 @@ type ProfileBuilder struct {
 	values    int
 	key       []byte
 	refusal   error
-}
-
-type growingTimer struct {
-	Timer
-	rows map[int32]int // by thread; nil while threads have come in ascending order
 }
 
 // NewProfileBuilder returns an empty builder.
@@ -73,6 +68,10 @@ func (b *ProfileBuilder) Region(r Region) int32 {
 	r.Name = strings.Join(strings.Fields(strings.ToValidUTF8(r.Name, "\uFFFD")), " ")
 	key := [3]string{r.Name, r.File, r.Module}
 	id, known := b.regionIDs[key]
+	if !known && len(b.regions) == maxRegions {
+		b.refusal = cmp.Or(b.refusal, errRegions)
+		return 0
+	}
 	if !known {
 		id = int32(len(b.regions))
 		b.regionIDs[key], b.regions = id, append(b.regions, Region{Name: r.Name, File: r.File, Line: r.Line, Module: r.Module})
@@ -92,8 +91,13 @@ func (b *ProfileBuilder) add(t Timer) int32 {
 	if t.Kind != Path {
 		t.Parent = NoParent
 	}
-	b.timers = append(b.timers, &growingTimer{Timer: t})
-	b.spend(bytesPerTimer + 4*len(t.Context) + bytesPerAttribute*len(t.Attributes))
+	s := seed{kind: t.Kind, region: t.Region, parent: t.Parent, thread: None}
+	if t.Context != nil || t.Attributes != nil {
+		s.grown = &growingTimer{Timer: t}
+		b.spend(bytesPerTimer)
+	}
+	b.timers = append(b.timers, s)
+	b.spend(bytesPerSeed + 4*len(t.Context) + bytesPerAttribute*len(t.Attributes))
 	return int32(len(b.timers) - 1)
 }
 
@@ -158,27 +162,6 @@ func (b *ProfileBuilder) addToKey(text string) {
 	b.key = append(binary.AppendUvarint(b.key, uint64(len(text))), text...)
 }
 
-// row returns the place of a thread among a timer's values, making one if need be.
-func (t *growingTimer) row(thread int32) int {
-	last := len(t.Threads) - 1
-	if last >= 0 && t.Threads[last] == thread {
-		return last
-	}
-	if t.rows == nil && last >= 0 && thread < t.Threads[last] {
-		t.rows = make(map[int32]int, len(t.Threads))
-		for i, known := range t.Threads {
-			t.rows[known] = i
-		}
-	}
-	if i, known := t.rows[thread]; known {
-		return i
-	}
-	if t.Threads = append(t.Threads, thread); t.rows != nil {
-		t.rows[thread] = last + 1
-	}
-	return last + 1
-}
-
 func (b *ProfileBuilder) accumulate(column *[]float64, row int, value float64) {
 	if missing := row + 1 - len(*column); missing > 0 {
 		*column, b.values = append(*column, make([]float64, missing)...), b.values+missing
@@ -192,7 +175,12 @@ func (b *ProfileBuilder) AddCost(id, thread int32, metric int, exclusive, inclus
 	if b.refusal != nil {
 		return
 	}
-	t := b.timers[id]
+	s := &b.timers[id]
+	if s.grown == nil && metric == 0 && (s.thread == None || s.thread == thread) {
+		s.thread, s.exclusive, s.inclusive = thread, s.exclusive+exclusive, s.inclusive+inclusive
+		return
+	}
+	t := b.grow(s)
 	for len(t.Exclusive) <= metric {
 		b.spend(bytesPerColumn)
 		t.Exclusive, t.Inclusive = append(t.Exclusive, nil), append(t.Inclusive, nil)
@@ -207,7 +195,7 @@ func (b *ProfileBuilder) AddCalls(id, thread int32, calls, subcalls float64) {
 	if b.refusal != nil {
 		return
 	}
-	t := b.timers[id]
+	t := b.grow(&b.timers[id])
 	row := t.row(thread)
 	b.accumulate(&t.Calls, row, calls)
 	if !math.IsNaN(subcalls) {

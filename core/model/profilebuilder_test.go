@@ -64,7 +64,7 @@ func TestRecursionCountsOnceAndDepthIsNoLimit(t *testing.T) {
 }
 
 func TestAProfileStopsGrowingOnceSpendRefuses(t *testing.T) {
-	b, refused, left := NewProfileBuilder(), errors.New("refused"), int64(10*bytesPerTimer)
+	b, refused, left := NewProfileBuilder(), errors.New("refused"), int64(10*bytesPerSeed)
 	b.Spend = func(bytes int64) error {
 		if left -= bytes; left < 0 {
 			return refused

@@ -13,11 +13,8 @@ func (b *ProfileBuilder) Finish(file string) (*Profile, error) {
 	if len(b.metrics) == 0 || len(b.threads) == 0 || len(b.regions) == 0 {
 		return nil, &InputError{Problem: ProblemEmpty, File: file, Cause: "the profile has no measurements"}
 	}
-	// Each timer gets a column for every metric, with a value for each of its threads.
-	for _, t := range b.timers {
-		b.spend((len(b.metrics) - len(t.Exclusive)) * (bytesPerColumn + 2*bytesPerValue*len(t.Threads)))
-	}
-	if b.refusal != nil {
+	b.regionIDs, b.pathIDs, b.timerIDs = nil, nil, nil
+	if b.spend(b.bytesToFinish()); b.refusal != nil {
 		return nil, b.Check(file)
 	}
 	p := &Profile{Regions: b.regions, RoundedSizes: b.RoundedSizes}
@@ -33,16 +30,16 @@ func (b *ProfileBuilder) Finish(file string) (*Profile, error) {
 
 	timerOrder := ascending(len(b.timers))
 	slices.SortStableFunc(timerOrder, func(x, y int) int {
-		return cmp.Compare(rank(b.timers[x].Kind == Flat), rank(b.timers[y].Kind == Flat))
+		return cmp.Compare(rank(b.timers[x].kind == Flat), rank(b.timers[y].kind == Flat))
 	})
 	timerPlace := inverse(timerOrder)
 	p.Timers = make([]Timer, 0, len(b.timers))
 	for _, id := range timerOrder {
-		t := b.timers[id].finished(threadPlace, metricOrder)
+		t := b.timers[id].timer().finished(threadPlace, metricOrder)
 		if t.Parent != NoParent {
 			t.Parent = timerPlace[t.Parent]
 		}
-		p.Timers, b.timers[id] = append(p.Timers, t), nil // so that the old and new values are never all held at once
+		p.Timers, b.timers[id].grown = append(p.Timers, t), nil // so that the old and new values are never all held at once
 	}
 
 	for _, e := range b.events {

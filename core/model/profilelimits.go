@@ -8,6 +8,7 @@ import (
 // Limits of one profile. The page has less memory than a terminal.
 const (
 	maxTimers       = 4_000_000
+	maxRegions      = 1_000_000
 	maxDepth        = 1_000_000
 	maxValues       = 1_000_000_000
 	maxValuesInPage = 120_000_000
@@ -16,15 +17,17 @@ const (
 
 // About what the parts of a profile take in memory, at the peak of building it.
 const (
-	bytesPerTimer     = 400
+	bytesPerSeed      = 128
+	bytesPerTimer     = 224
 	bytesPerAttribute = 48
 	bytesPerColumn    = 128
 	bytesPerValue     = 16
 )
 
 var (
-	errTimers = fmt.Errorf("the profile has over %d million regions and call paths", maxTimers/1_000_000)
-	errDepth  = fmt.Errorf("a stack is over %d million frames deep", maxDepth/1_000_000)
+	errTimers  = fmt.Errorf("the profile has over %d million regions and call paths", maxTimers/1_000_000)
+	errRegions = fmt.Errorf("it has over %d million different regions", maxRegions/1_000_000)
+	errDepth   = fmt.Errorf("a stack is over %d million frames deep", maxDepth/1_000_000)
 )
 
 // spend keeps the first reason why the profile may not grow, since one row can ask for any number of paths.
@@ -38,10 +41,23 @@ func (b *ProfileBuilder) spend(bytes int) {
 	}
 }
 
+// bytesToFinish is what Finish adds: each timer gets a column for every metric, with a value for each of its threads.
+func (b *ProfileBuilder) bytesToFinish() (bytes int) {
+	const emptyColumns, values = 2 * 24, 2 * 8 // exclusive and inclusive
+	for _, s := range b.timers {
+		metrics, threads := len(b.metrics), 1
+		if s.grown != nil {
+			metrics, threads = metrics-len(s.grown.Exclusive), len(s.grown.Threads)
+		}
+		bytes += bytesPerTimer + metrics*(emptyColumns+values*threads)
+	}
+	return bytes
+}
+
 // Check returns an error once the profile is past its limits. A reader calls it every so often, as Finish does.
 func (b *ProfileBuilder) Check(file string) error {
 	switch limit := byPlatform(maxValues, maxValuesInPage); {
-	case errors.Is(b.refusal, errTimers), errors.Is(b.refusal, errDepth):
+	case errors.Is(b.refusal, errTimers), errors.Is(b.refusal, errRegions), errors.Is(b.refusal, errDepth):
 		return &InputError{Problem: ProblemTooLarge, File: file, Cause: b.refusal.Error()}
 	case b.refusal != nil:
 		return b.refusal

@@ -28,31 +28,29 @@ func (b *ProfileBuilder) AddStack(thread int32, frames []int32, values ...float6
 // inclusive cost of 0. It works out their inclusive cost, and the flat timers.
 func (b *ProfileBuilder) CompleteTree() {
 	for id := len(b.timers) - 1; id >= 0 && b.refusal == nil; id-- { // children come after their parents
-		t := b.timers[id]
-		if t.Kind != Path {
+		t := &b.timers[id]
+		if t.kind != Path {
 			continue
 		}
-		for metric := range t.Exclusive {
-			for row, exclusive := range t.Exclusive[metric] {
-				t.Inclusive[metric][row] += exclusive
-				if t.Parent != NoParent {
-					b.AddCost(t.Parent, t.Threads[row], metric, 0, t.Inclusive[metric][row])
-				}
+		t.eachCost(func(thread int32, metric int, exclusive float64, inclusive *float64) {
+			if *inclusive += exclusive; t.parent != NoParent {
+				b.AddCost(t.parent, thread, metric, 0, *inclusive)
 			}
-		}
+		})
 	}
 	b.FlattenTree()
 }
 
 // FlattenTree adds complete Path timers up into the flat ones, counting a recursive region's inclusive cost once.
 func (b *ProfileBuilder) FlattenTree() {
-	if b.refusal != nil {
+	const bytesPerChild = 32
+	if b.spend(bytesPerChild * len(b.timers)); b.refusal != nil {
 		return
 	}
 	children := make([][]int32, len(b.timers)+1) // by timer + 1
 	for id, t := range b.timers {
-		if t.Kind == Path {
-			children[t.Parent+1] = append(children[t.Parent+1], int32(id))
+		if t.kind == Path {
+			children[t.parent+1] = append(children[t.parent+1], int32(id))
 		}
 	}
 	// No recursion here: a stack may be 100,000 frames deep.
@@ -61,27 +59,27 @@ func (b *ProfileBuilder) FlattenTree() {
 		top := path[len(path)-1]
 		if waiting := children[top+1]; len(waiting) > 0 {
 			children[top+1], path = waiting[1:], append(path, waiting[0])
-			t := b.timers[waiting[0]]
-			b.addToFlat(t, open[t.Region] == 0)
-			open[t.Region]++
+			t := &b.timers[waiting[0]]
+			b.addToFlat(t, open[t.region] == 0)
+			open[t.region]++
 		} else if path = path[:len(path)-1]; top != NoParent {
-			open[b.timers[top].Region]--
+			open[b.timers[top].region]--
 		}
 	}
 }
 
-func (b *ProfileBuilder) addToFlat(t *growingTimer, outermost bool) {
-	flat := b.flat[t.Region]
-	for row, calls := range t.Calls {
-		b.AddCalls(flat, t.Threads[row], calls, math.NaN())
-	}
-	for metric := range t.Exclusive {
-		for row, exclusive := range t.Exclusive[metric] {
-			inclusive := 0.0
-			if outermost {
-				inclusive = t.Inclusive[metric][row]
-			}
-			b.AddCost(flat, t.Threads[row], metric, exclusive, inclusive)
+func (b *ProfileBuilder) addToFlat(t *seed, outermost bool) {
+	flat := b.flat[t.region]
+	if t.grown != nil {
+		for row, calls := range t.grown.Calls {
+			b.AddCalls(flat, t.grown.Threads[row], calls, math.NaN())
 		}
 	}
+	t.eachCost(func(thread int32, metric int, exclusive float64, inclusive *float64) {
+		if outermost {
+			b.AddCost(flat, thread, metric, exclusive, *inclusive)
+		} else {
+			b.AddCost(flat, thread, metric, exclusive, 0)
+		}
+	})
 }

@@ -20,6 +20,10 @@ const (
 // A TimelineBuilder makes a valid [Timeline] from events, so that a reader only has to parse.
 // It sorts and nests spans, matches messages, and counts what it had to repair.
 type TimelineBuilder struct {
+	// Afford, if set, is asked now and then whether the memory has room for what growing and finishing
+	// the timeline will take on top of what it holds. Check and Finish return its error.
+	Afford func(bytes int64) error
+
 	regions     *ProfileBuilder
 	tracks      []*TrackBuilder
 	trackIDs    map[[2]int32]*TrackBuilder
@@ -28,6 +32,7 @@ type TimelineBuilder struct {
 	key         []byte
 	flows       []flow
 	events      int
+	afforded    int // the events when Afford last agreed
 	repairs     [repairKinds]int
 
 	sparePieces  []piece
@@ -150,7 +155,24 @@ func (b *TimelineBuilder) Check(file string) error {
 	if len(b.tracks) > maxTracks {
 		return &InputError{Problem: ProblemTooLarge, File: file, Cause: "the timeline has over a million threads"}
 	}
+	const fewEvents = 1 << 16
+	if b.Afford != nil && b.events > b.afforded+max(fewEvents, b.afforded/64) {
+		if err := b.Afford(b.bytesToCome()); err != nil {
+			return err
+		}
+		b.afforded = b.events
+	}
 	return b.regions.Check(file)
+}
+
+// bytesToCome counts on the longest track being copied, when it grows or is sorted, and on each message being made.
+func (b *TimelineBuilder) bytesToCome() int64 {
+	const bytesPerSpan, bytesPerHalf, bytesPerTrack = 56, 72, 400
+	longest, halves := 0, 2*len(b.flows)
+	for _, t := range b.tracks {
+		longest, halves = max(longest, len(t.spans.Start)), halves+len(t.sends)+len(t.receives)+len(t.collectives)
+	}
+	return int64(longest*bytesPerSpan + halves*bytesPerHalf + len(b.tracks)*bytesPerTrack)
 }
 
 // A TrackBuilder takes the events of one thread. Enter, Leave and the messages must come in order of time.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
@@ -43,7 +44,9 @@ func Open(ctx context.Context, f *input.File) (_ fs.FS, _ io.Closer, err error) 
 		}
 	}()
 	defer input.Recover(f.Name, &err)
-	cached := io.NewSectionReader(&blockCache{from: content}, 0, content.Size())
+	cache := &blockCache{from: content, listing: f}
+	defer func() { cache.listing = nil }()
+	cached := io.NewSectionReader(cache, 0, content.Size())
 	start := make([]byte, min(4, content.Size()))
 	if err := content.Fill(start, 0); err != nil {
 		return nil, nil, err
@@ -65,6 +68,9 @@ func tooMany(name string) error {
 
 func listZip(_ context.Context, name string, content *io.SectionReader, members tree) error {
 	r, err := zip.NewReader(content, content.Size())
+	if _, isLimit := errors.AsType[*model.InputError](err); isLimit {
+		return err
+	}
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names never reach a real file system
 		return input.Truncated(name, "", "the list of members at the end of the zip archive is missing or damaged")
 	}

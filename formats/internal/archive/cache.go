@@ -3,6 +3,8 @@ package archive
 import (
 	"io"
 	"sync"
+
+	"github.com/perfloom/perfloom/formats/internal/input"
 )
 
 const cacheBlock = 256 << 10
@@ -11,6 +13,8 @@ const cacheBlock = 256 << 10
 // since in the browser each costs a millisecond.
 type blockCache struct {
 	from io.ReaderAt
+	// listing is the archive while it is listed: archive/zip holds all members before they can be counted.
+	listing *input.File
 
 	mu     sync.Mutex
 	blocks [8]struct {
@@ -46,6 +50,11 @@ func (c *blockCache) block(start int64) ([]byte, error) {
 	for _, b := range c.blocks {
 		if b.start == start && len(b.data) > 0 {
 			return b.data, nil
+		}
+	}
+	if c.listing != nil {
+		if err := c.listing.Afford(0); err != nil {
+			return nil, err
 		}
 	}
 	b := &c.blocks[c.oldest]

@@ -20,7 +20,7 @@ func (f *traceFile) addAsync(p *process, e *event, time int64, phase byte) {
 	} else {
 		a.name = f.spanName(e)
 	}
-	p.async = push(p.async, a)
+	p.async = push(f, p.async, a)
 }
 
 type operation struct {

@@ -97,7 +97,7 @@ type reading struct {
 }
 
 func readRun(ctx context.Context, from run, bufferSize int) (*model.Trial, []model.Warning, error) {
-	r := &reading{builder: model.NewTimelineBuilder(), meta: model.Metadata{}, threads: map[int32]int32{}}
+	r := &reading{builder: from.parts[0].NewTimeline(), meta: model.Metadata{}, threads: map[int32]int32{}}
 	r.labels = newLabels(r.builder)
 	for i, p := range from.parts {
 		f := newTraceFile(r, p, i)
@@ -129,7 +129,7 @@ func (f *traceFile) scan(ctx context.Context, bufferSize int) error {
 	defer content.Close()
 	s := scanner{
 		file: f.Name, from: scan.Decode(content), buffer: make([]byte, 0, min(int64(bufferSize), 4*f.Size+16)),
-		onEvent: f.add, onMember: f.describe, onRefill: f.check,
+		onEvent: f.add, onMember: f.describe, onRefill: f.check, afford: f.Afford,
 	}
 	isUnclosed, err := s.run(f.isBare)
 	switch {

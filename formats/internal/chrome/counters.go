@@ -38,7 +38,7 @@ func (f *traceFile) addCounter(p *process, e *event, time int64) {
 			c = f.newCounter(p, e, unquoted(key))
 			f.counters[string(f.key)], f.inOrder = c, append(f.inOrder, c)
 		}
-		c.samples = push(c.samples, sample{time, value})
+		c.samples = push(f, c.samples, sample{time, value})
 	})
 }
 

@@ -27,6 +27,7 @@ type traceFile struct {
 	base, end int64 // base is added to every time
 	isKineto  bool
 	export    *export
+	shortage  error // of memory
 
 	processes map[string]*process
 	byID      map[string]*thread
@@ -99,7 +100,7 @@ func (f *traceFile) check() error {
 		return input.TooLarge(f.Name, "", "the trace has over a million threads", "")
 	}
 	const bytesPerEvent = 200 // in memory, at the peak
-	return cmp.Or(f.builder.Check(f.Name), f.Grow(input.Decoding, f.events*bytesPerEvent))
+	return cmp.Or(f.shortage, f.builder.Check(f.Name), f.Grow(input.Decoding, f.events*bytesPerEvent))
 }
 
 // describe takes a value from beside the events.
@@ -166,10 +167,10 @@ func (f *traceFile) add(e *event) {
 	case 'X':
 		f.addSlice(t, e, time)
 	case 'B', 'i', 'I':
-		t.marks = push(t.marks, mark{time, f.spanName(e), f.labels.arguments(e.get(fieldArguments)), phase[0]})
+		t.marks = push(f, t.marks, mark{time, f.spanName(e), f.labels.arguments(e.get(fieldArguments)), phase[0]})
 		f.addAttached(t, e, time)
 	case 'E':
-		t.marks = push(t.marks, mark{time, f.endName(e), f.labels.arguments(e.get(fieldArguments)), 'E'})
+		t.marks = push(f, t.marks, mark{time, f.endName(e), f.labels.arguments(e.get(fieldArguments)), 'E'})
 	case 'b', 'n', 'e', 'S', 'F':
 		f.addAsync(t.process, e, time, phase[0])
 	case 's', 't', 'f':

@@ -100,7 +100,7 @@ func (f *traceFile) exportedName(e *event) (int32, bool) {
 func (f *traceFile) addExportedCollective(t *thread, e *event, time int64) {
 	var c exportedCollective
 	if own := e.get(fieldOwn); bytes.HasPrefix(own, []byte("{")) && json.Unmarshal(own, &c) == nil {
-		t.marks = push(t.marks, mark{time: time, name: int32(len(f.export.collectives)), phase: phaseCollective})
+		t.marks = push(f, t.marks, mark{time: time, name: int32(len(f.export.collectives)), phase: phaseCollective})
 		f.export.collectives = append(f.export.collectives, model.Collective{
 			Operation: c.Operation, Communicator: c.Communicator, Root: max(c.Root, model.None), Sent: c.Sent, Received: c.Received,
 		})

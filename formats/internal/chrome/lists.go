@@ -1,13 +1,28 @@
 package chrome
 
-import "slices"
+import (
+	"reflect"
+	"slices"
+)
 
 // push doubles a full list. The smaller steps of append would copy a long one five times over.
-func push[T any](list []T, item T) []T {
+// If the memory is short, it drops the item and the file's next check fails.
+func push[T any](f *traceFile, list []T, item T) []T {
 	if len(list) == cap(list) {
+		if !f.hasRoom(2 * len(list) * int(reflect.TypeFor[T]().Size())) {
+			return list
+		}
 		list = slices.Grow(list, len(list)+1)
 	}
 	return append(list, item)
+}
+
+func (f *traceFile) hasRoom(bytes int) bool {
+	const little = 64 << 10
+	if bytes > little && f.shortage == nil {
+		f.shortage = f.Afford(int64(bytes))
+	}
+	return bytes <= little || f.shortage == nil
 }
 
 // blocks is a list that grows without copying, for what needs no sorting.

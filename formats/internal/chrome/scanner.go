@@ -173,6 +173,7 @@ type scanner struct {
 	onEvent  func(*event)
 	onMember func(key string, value []byte) error // for what stands beside the events
 	onRefill func() error
+	afford   func(bytes int64) error
 }
 
 func (s *scanner) refill() error {
@@ -184,6 +185,10 @@ func (s *scanner) refill() error {
 		return input.TooLarge(s.file, s.place(s.at), "a single value is over "+input.Size(maxValue), "")
 	}
 	if len(rest) == cap(s.buffer) {
+		// The value is copied again when it is decoded.
+		if err := s.afford(4 * int64(len(rest))); err != nil {
+			return err
+		}
 		s.buffer = make([]byte, 0, 2*len(rest))
 	}
 	s.buffer, s.passed, s.at = append(s.buffer[:0], rest...), s.passed+int64(s.at), 0

@@ -111,6 +111,10 @@ func (f *traceFile) build(ctx context.Context) error {
 			}
 			track = f.newTrack(t.process.rank, name, t.kind)
 		}
+		const bytesPerSpan = 28
+		if !f.hasRoom(bytesPerSpan * (t.slices.length + len(t.marks)/2)) {
+			return f.shortage
+		}
 		f.buildThread(t, track)
 		if err := cmp.Or(ctx.Err(), f.builder.Check(f.Name)); err != nil {
 			return err

@@ -56,7 +56,11 @@ func Open(ctx context.Context, f *input.File) (*input.Content, error) {
 	if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemTooLarge {
 		return nil, err
 	}
-	return f.Open(ctx)
+	again, err := f.Open(ctx)
+	if err == nil {
+		again.ExpectCopy()
+	}
+	return again, err
 }
 
 // EachLine visits the lines that are not blank, until the first error.

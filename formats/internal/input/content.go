@@ -17,7 +17,9 @@ type Content struct {
 	unpacked *stream
 	decoder  io.Closer // nil if the file is not compressed
 
-	passed int64
+	passed   int64
+	need     func(held int64) int64 // the memory that the reader will want
+	affordAt int64                  // how much is read when that is next checked
 }
 
 // Open streams the content, for a reader that keeps what it reads.
@@ -39,6 +41,7 @@ func (f *File) open(ctx context.Context, g Growth, buffer int64) (_ *Content, er
 		return nil, err
 	}
 	c := &Content{file: f, growth: g, stored: stored, raw: &stream{ctx: ctx, name: f.Name, from: stored}}
+	c.need = func(held int64) int64 { return held }
 	c.buffered = bufio.NewReaderSize(c.raw, int(min(buffer, f.Size)))
 	c.unpacked = &stream{ctx: ctx, name: f.Name, from: c.buffered}
 	if f.codec == nil {
@@ -60,10 +63,17 @@ func (f *File) open(ctx context.Context, g Growth, buffer int64) (_ *Content, er
 
 func (c *Content) Read(p []byte) (int, error) {
 	n, err := c.unpacked.Read(p)
-	if c.growth != Streaming {
-		if err := c.grow(c.growth, c.unpacked.read); err != nil {
+	if c.growth == Streaming {
+		return n, err
+	}
+	if err := c.grow(c.growth, c.unpacked.read); err != nil {
+		return 0, err
+	}
+	if c.unpacked.read >= c.affordAt {
+		if err := c.file.afford(c.need); err != nil {
 			return 0, err
 		}
+		c.affordAt = c.unpacked.read + HeadSize
 	}
 	return n, err
 }
@@ -134,6 +144,7 @@ func (f *File) Whole(ctx context.Context, limit int64) (_ []byte, fits bool, err
 		return nil, false, err
 	}
 	defer content.Close()
+	content.ExpectCopy()
 	all, err := io.ReadAll(io.LimitReader(content, limit+1))
 	return all, int64(len(all)) <= limit, err
 }

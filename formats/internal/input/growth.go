@@ -38,6 +38,14 @@ func (g Growth) allows(grown, stored int64) bool {
 	return grown <= growths[g].floor || grown/growths[g].ratio <= stored
 }
 
+// LeastSize returns how large a file must be for [Decoding] to allow it so much memory.
+func LeastSize(memory int64) int64 {
+	if Decoding.allows(memory, 0) {
+		return 0
+	}
+	return memory/growths[Decoding].ratio + 1
+}
+
 func (g Growth) refuse(file string) error {
 	over := "over " + Size(growths[g].floor) + " and over " + Number(growths[g].ratio) + " times its size"
 	if g == Decoding {
@@ -82,7 +90,22 @@ func NewBudget(files ...*File) *Budget { return &Budget{files: files} }
 func (b *Budget) Join(other *Budget) { b.files = append(b.files, other.files...) }
 
 // Spend counts memory that is about to be taken, and fails if it may not be.
-func (b *Budget) Spend(bytes int64) error { return b.Allow(b.spent.Add(bytes)) }
+func (b *Budget) Spend(bytes int64) error {
+	const step = 1 << 20
+	spent := b.spent.Add(bytes)
+	if err := b.Allow(spent); err != nil || spent/step == (spent-bytes)/step {
+		return err
+	}
+	return b.Afford(bytes)
+}
+
+// Afford is [File.Afford].
+func (b *Budget) Afford(more int64) error {
+	if len(b.files) == 0 {
+		return nil
+	}
+	return b.files[0].Afford(more)
+}
 
 // Allow fails if the files may not fill that much, each in proportion to its size.
 func (b *Budget) Allow(bytes int64) error {
@@ -123,5 +146,5 @@ type metered struct {
 func (m *metered) Read(p []byte) (int, error) {
 	n, err := m.from.Read(p)
 	m.read += int64(n)
-	return n, cmp.Or(m.file.Grow(Unpacking, m.read), err)
+	return n, cmp.Or(m.file.Grow(Unpacking, m.read), m.file.Afford(0), err)
 }

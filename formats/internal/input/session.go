@@ -18,6 +18,10 @@ type Session struct {
 	// SpoolLimit bounds the bytes that are unpacked for random access, over all files.
 	// The first SpoolMemory of them stay in memory, and the rest go to temporary files.
 	SpoolLimit, SpoolMemory int64
+	// Memory is the bytes that the process may use, or 0 if that is not known.
+	Memory int64
+	// OnShortage, if set, is told when a file is refused for want of memory.
+	OnShortage func(error)
 
 	mu        sync.Mutex
 	spooled   int64

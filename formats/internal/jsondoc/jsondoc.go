@@ -35,7 +35,7 @@ func Read(ctx context.Context, f *input.File) (string, error) {
 func Afford(f *input.File, text []byte) error {
 	const bytesPerValue, bytesPerObject = 32, 256
 	values, objects := bytes.Count(text, []byte(",")), bytes.Count(text, []byte("{"))
-	return f.Grow(input.Decoding, 4*int64(len(text))+int64(values)*bytesPerValue+int64(objects)*bytesPerObject)
+	return f.Reserve(4*int64(len(text)) + int64(values)*bytesPerValue + int64(objects)*bytesPerObject)
 }
 
 // Decode decodes text that starts at a line of a file.

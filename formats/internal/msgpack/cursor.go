@@ -35,8 +35,9 @@ func (f *file) scan(ctx context.Context, index int, firstRow int64, requests []t
 	open := make([]*cursor, len(requests))
 	var held int64
 	for i, request := range requests {
-		held += int64(g.Blocks[request.Column].Unpacked)
-		if err := f.Grow(input.Decoding, held); err != nil {
+		size := int64(g.Blocks[request.Column].Unpacked)
+		held += size
+		if err := f.Hold(held, size); err != nil {
 			return err
 		}
 		c := cursors.Get().(*cursor)

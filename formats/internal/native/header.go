@@ -81,7 +81,7 @@ func DecodeHeader(f *input.File, encoded []byte) (*Header, error) {
 			return nil, input.Damaged(file, "header", "a thread or node number is negative")
 		}
 	}
-	err := f.Grow(input.Decoding, h.Objects.memory()+h.Code.memory())
+	err := f.Reserve(h.Objects.memory() + h.Code.memory())
 	if err != nil {
 		return nil, err
 	}

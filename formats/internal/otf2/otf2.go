@@ -108,7 +108,7 @@ func readArchive(ctx context.Context, files []*input.File) (*archive, error) {
 		}
 	}
 	a := &archive{
-		file: files[at], given: map[string]*input.File{}, builder: model.NewTimelineBuilder(), meta: model.Metadata{},
+		file: files[at], given: map[string]*input.File{}, builder: files[at].NewTimeline(), meta: model.Metadata{},
 		regionNumbers: map[uint64]int32{}, ranksOfGroups: map[*group][]int32{}, firstTick: undefined,
 	}
 	for _, f := range files {

@@ -177,7 +177,7 @@ func (f *file) scan(ctx context.Context, group rowGroup, index int, firstRow int
 	var held int64
 	hold := func(bytes int) error {
 		held += int64(bytes)
-		return f.Grow(input.Decoding, held)
+		return f.Hold(held, int64(bytes))
 	}
 	for i, request := range requests {
 		l := &f.leaves[request.Column]

@@ -34,7 +34,7 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.Grow(input.Decoding, memoryFor(content)); err != nil {
+	if err := f.Reserve(memoryFor(content)); err != nil {
 		return nil, err
 	}
 	p, err := profile.ParseUncompressed(content)
@@ -61,7 +61,7 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 
 // memoryFor estimates what the library takes to parse a profile, which cannot be stopped.
 func memoryFor(content []byte) int64 {
-	const bytesPerByte, bytesPerField = 16, 256
+	const bytesPerByte, bytesPerField, stringTable = 16, 256, 6
 	bytes := bytesPerByte * int64(len(content))
 	for rest := content; len(rest) > 0; bytes += bytesPerField {
 		key, n := binary.Uvarint(rest)
@@ -73,7 +73,10 @@ func memoryFor(content []byte) int64 {
 			break
 		}
 		if rest = rest[n+m:]; key&7 == wireBytes {
-			rest = rest[min(value, uint64(len(rest))):]
+			length := min(value, uint64(len(rest)))
+			if rest = rest[length:]; key>>3 == stringTable { // text is only copied
+				bytes -= (bytesPerByte - 2) * int64(length)
+			}
 		}
 	}
 	return bytes

@@ -47,6 +47,9 @@ func (l *loader) infer(ctx context.Context, decimal byte) ([]*model.Column, erro
 	}
 	columns := make([]*model.Column, len(l.columns))
 	for i := range l.columns {
+		if err := l.sheet.Budget.Afford(int64(len(l.columns[i].text) + 16*len(l.columns[i].ends))); err != nil {
+			return nil, err
+		}
 		switch raw, c := &l.columns[i], &counts[i]; {
 		case c.isNumeric():
 			mark, err := l.markOf(raw, c, &all)

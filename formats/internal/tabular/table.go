@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -22,6 +23,8 @@ type rawColumn struct {
 	text    []byte
 	ends    []int
 }
+
+func (c *rawColumn) isText() bool { return c.Type == Text || c.Type == Untyped || c.Type == Wide }
 
 func (c *rawColumn) keep(cell []byte) (uint64, State) {
 	c.text = append(c.text, cell...)
@@ -118,13 +121,13 @@ func (l *loader) read(ctx context.Context) error {
 	if err := l.sheet.checkSize(stated, 0); err != nil {
 		return err
 	}
-	isMeasured := !slices.ContainsFunc(l.sheet.Parts, func(part Part) bool { return part.Rows < 0 })
+	isMeasured := false
 	var textBytes int64
 	requests := make([]Request, len(l.columns))
 	for i, c := range l.sheet.Columns {
-		l.columns[i] = rawColumn{Column: c, values: make([]uint64, 0, min(stated, (1<<24)/int64(len(l.columns))))}
+		l.columns[i] = rawColumn{Column: c, values: make([]uint64, 0, min(stated, unmeasuredCells/int64(len(l.columns))))}
 		requests[i].Column = i
-		if c.Type == Text || c.Type == Untyped || c.Type == Wide {
+		if l.columns[i].isText() {
 			requests[i].Parse = func(cell []byte) (uint64, State) {
 				if textBytes += int64(len(cell)) + 1; len(cell) > longCell && l.sheet.checkSize(0, textBytes) != nil {
 					return 0, Missing // the block is refused below
@@ -135,7 +138,7 @@ func (l *loader) read(ctx context.Context) error {
 	}
 	for _, part := range l.sheet.Parts {
 		err := part.Scan(ctx, requests, &l.notes, func(b *Block) error {
-			if err := l.sheet.checkSize(int64(l.rows+b.Len), textBytes); err != nil {
+			if err := cmp.Or(l.sheet.checkSize(int64(l.rows+b.Len), textBytes), l.sheet.Budget.Afford(0)); err != nil {
 				return err
 			}
 			for i, v := range b.Vectors {
@@ -149,7 +152,7 @@ func (l *loader) read(ctx context.Context) error {
 			l.rows += b.Len
 			if !isMeasured && (l.rows > unmeasuredCells/max(1, len(l.columns)) || textBytes > unmeasuredTextBytes) {
 				isMeasured = true
-				return l.sheet.measure(ctx)
+				return l.measure(ctx)
 			}
 			return nil
 		})

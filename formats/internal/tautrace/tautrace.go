@@ -96,7 +96,7 @@ type run struct {
 }
 
 func newRun(first *input.File, lists map[string]*input.File) *run {
-	r := &run{name: first.Name, lists: lists, builder: model.NewTimelineBuilder(), threads: map[[2]uint16]*thread{}, meta: model.Metadata{}}
+	r := &run{name: first.Name, lists: lists, builder: first.NewTimeline(), threads: map[[2]uint16]*thread{}, meta: model.Metadata{}}
 	if threadFile.MatchString(plainName(first)) {
 		r.name = path.Join(input.Dir(first.Name), threadFile.ReplaceAllString(plainName(first), ".*.trc"))
 	}

@@ -30,6 +30,12 @@ type openParams struct {
 	Where      string `json:"where"`
 	Lazy       bool   `json:"list"`
 	Apart      bool   `json:"apart"`
+	Memory     int64  `json:"-"`
+}
+
+func (p openParams) options() formats.Options {
+	p.Memory = Memory
+	return formats.Options(p)
 }
 
 type openRequest struct {
@@ -44,11 +50,11 @@ func (s *Session) open(ctx context.Context, r Request, request openRequest) (any
 	if len(r.Files) == 1 && isReport(r.Files[0]) {
 		return openReport(r.Files[0])
 	}
-	opened, err := formats.Open(ctx, newDrop(r.Files).roots(), formats.Options(params))
+	opened, err := formats.Open(ctx, newDrop(r.Files).roots(), params.options())
 	if err != nil {
 		return nil, nil, err
 	}
-	s.opened, s.reading = opened, formats.Options(params)
+	s.opened, s.reading = opened, params.options()
 	if params.Lazy && isArchive(&opened.Data) {
 		return object{"entries": entries(&opened.Data), "warnings": warnings(opened.Warnings)}, nil, nil
 	}

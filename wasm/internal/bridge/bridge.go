@@ -15,6 +15,9 @@ import (
 	"github.com/perfloom/perfloom/formats"
 )
 
+// Memory is the bytes that a worker may use: all that WebAssembly can address.
+const Memory = 4 << 30
+
 // A Request is one call from the page. web/src/bridge/protocol.ts lists the methods.
 type Request struct {
 	Method string

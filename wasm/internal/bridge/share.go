@@ -17,7 +17,7 @@ type identity struct {
 
 // identify hashes those of the files that hold data.
 func (s *Session) identify(ctx context.Context, r Request, params openParams) (any, []byte, error) {
-	opened, err := formats.Open(ctx, newDrop(r.Files).roots(), formats.Options(params))
+	opened, err := formats.Open(ctx, newDrop(r.Files).roots(), params.options())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin
+
+package memory
+
+func physical() int64 { return 0 }
+
+func imposed() []int64 { return nil }
