@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -134,6 +135,7 @@ func Run(ctx context.Context, a Analysis, in Input, values map[string]string) (*
 // Overview runs the analyses that apply to the input, with the options that the page starts from,
 // changed by those in values; an analysis that is a key of values counts as asked for. One that was
 // not asked for and cannot make sense of this input becomes a warning, so that the others still report.
+// An error names an option together with its analysis, as in "placement.nodes".
 func Overview(ctx context.Context, analyses []Analysis, in Input, values map[string]map[string]string) ([]*report.Section, []model.Warning, error) {
 	var sections []*report.Section
 	var warnings []model.Warning
@@ -150,8 +152,10 @@ func Overview(ctx context.Context, analyses []Analysis, in Input, values map[str
 		switch {
 		case err == nil:
 			sections = append(sections, section)
-		case asked || ctx.Err() != nil:
+		case ctx.Err() != nil:
 			return nil, nil, err
+		case asked:
+			return nil, nil, qualified(a, err)
 		case !errors.As(err, &unusable):
 			// A path must stand in File alone, where sharing can cut it.
 			cause := strings.ReplaceAll(err.Error(), in.Name(), "the input")
@@ -164,6 +168,24 @@ func Overview(ctx context.Context, analyses []Analysis, in Input, values map[str
 	}
 	return sections, warnings, nil
 }
+
+var leadingFlag = regexp.MustCompile(`^(there is no option )?--`)
+
+// qualified rewords an error about one option, since several analyses may have an option of that name.
+func qualified(a Analysis, err error) error {
+	if text := leadingFlag.ReplaceAllString(err.Error(), "${1}"+a.Name+"."); text != err.Error() {
+		return &rewordedError{text, err}
+	}
+	return err
+}
+
+type rewordedError struct {
+	text  string
+	cause error
+}
+
+func (e *rewordedError) Error() string { return e.text }
+func (e *rewordedError) Unwrap() error { return e.cause }
 
 // Export writes a section in one of the further formats that its analysis declares.
 func Export(w io.Writer, section *report.Section, format string) error {

@@ -57,6 +57,9 @@ func (s *Section) Table(name string) *Table {
 
 // AddOptions records the options that the inputs were read with, except those that the section has set itself.
 func (s *Section) AddOptions(options map[string]string) {
+	if s.Options == nil {
+		s.Options = map[string]string{}
+	}
 	for name, value := range options {
 		if _, isSet := s.Options[name]; !isSet {
 			s.Options[name] = value

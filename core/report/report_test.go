@@ -76,6 +76,27 @@ func TestSeveralInputsShareOneTable(t *testing.T) {
 	}
 }
 
+func TestAColumnCalledInputDoesNotHideWhichInputARowIsOf(t *testing.T) {
+	r := &Report{}
+	for _, subject := range []string{"a", "b"} {
+		runs := &Table{Name: "runs", Columns: []Column{{Name: "input"}}, Rows: [][]any{{"small"}}}
+		r.Sections = append(r.Sections, &Section{Subject: subject, Tables: []*Table{runs}})
+	}
+	expect(t, written(t, r, Layout{Format: "csv"}), "input,input_\na,small\nb,small\n")
+}
+
+func TestAReportWithoutTablesSaysSo(t *testing.T) {
+	if err := new(Report).Write(&strings.Builder{}, Layout{Format: "csv"}); err == nil || !strings.Contains(err.Error(), "has no tables") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOptionsAreAddedToASectionThatHasNone(t *testing.T) {
+	section := &Section{Analysis: "info"}
+	section.AddOptions(map[string]string{"where": "ranks=4"})
+	expect(t, section.Command(), "perfloom info --where ranks=4")
+}
+
 func TestAnUnknownTableListsTheOthers(t *testing.T) {
 	if err := example().Write(&strings.Builder{}, Layout{Format: "csv", Table: "nope"}); err == nil || !strings.Contains(err.Error(), "costs, long") {
 		t.Errorf("got %v", err)

@@ -16,7 +16,8 @@ const (
 )
 
 // View returns the JSON that the page draws: cells as people read them, and ECharts options.
-// It is made afresh whenever a report is shown, and is safe inside a script element.
+// It is made afresh whenever a report is shown, and is safe inside a script element. Its layout is the
+// page's own and may change; other programs should use [Report.Write] with the format "json".
 //
 // standalone adds each table as CSV, for an HTML file that has no core to ask.
 func (r *Report) View(standalone bool) ([]byte, error) {

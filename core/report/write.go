@@ -2,6 +2,8 @@ package report
 
 import (
 	"bufio"
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -29,8 +31,12 @@ func (r *Report) Write(w io.Writer, layout Layout) error {
 	if !slices.Contains(Formats, layout.Format) {
 		return fmt.Errorf("--format: %q is not one of %s", layout.Format, strings.Join(Formats, ", "))
 	}
-	if layout.Format == "csv" && layout.Table == "" {
-		layout.Table = r.mainTable()
+	if layout.Format == "csv" || layout.Table != "" {
+		first := slices.IndexFunc(r.Sections, func(s *Section) bool { return len(s.Tables) > 0 })
+		if first < 0 {
+			return errors.New("this report has no tables")
+		}
+		layout.Table = cmp.Or(layout.Table, r.Sections[first].Tables[0].Name)
 	}
 	out := bufio.NewWriter(w)
 	if layout.Table == "" && layout.Format == "text" {
@@ -49,15 +55,6 @@ func (r *Report) Write(w io.Writer, layout Layout) error {
 	writers := map[string]func(*bufio.Writer, *Table, int){"text": writeTextTable, "csv": writeCSV, "json": writeJSONTable, "markdown": writeMarkdownTable}
 	writers[layout.Format](out, table, layout.Top)
 	return out.Flush()
-}
-
-func (r *Report) mainTable() string {
-	for _, s := range r.Sections {
-		if len(s.Tables) > 0 {
-			return s.Tables[0].Name
-		}
-	}
-	return "(none)"
 }
 
 // gather finds the named table, which may be qualified as "analysis.table". Where several inputs have
@@ -92,13 +89,20 @@ func (r *Report) gather(name string) (*Table, error) {
 	return stack(found, owners), nil
 }
 
+// stack renames a table's own column "input", which only the user's data can have named so.
 func stack(tables []*Table, owners []*Section) *Table {
 	all := &Table{Name: tables[0].Name, Title: tables[0].Title, Columns: []Column{{Name: "input", Title: "Input", Unit: UnitName}}}
+	places := map[string]int{}
 	for _, t := range tables {
 		for _, c := range t.Columns {
-			if all.Index(c.Name) < 0 {
-				all.Columns = append(all.Columns, c)
+			if _, isPlaced := places[c.Name]; isPlaced {
+				continue
 			}
+			places[c.Name] = len(all.Columns)
+			for all.Index(c.Name) >= 0 {
+				c.Name += "_"
+			}
+			all.Columns = append(all.Columns, c)
 		}
 	}
 	for i, t := range tables {
@@ -106,7 +110,7 @@ func stack(tables []*Table, owners []*Section) *Table {
 			cells := make([]any, len(all.Columns))
 			cells[0] = owners[i].Subject
 			for j, c := range t.Columns {
-				cells[all.Index(c.Name)] = row[j]
+				cells[places[c.Name]] = row[j]
 			}
 			all.Rows = append(all.Rows, cells)
 		}
