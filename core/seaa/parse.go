@@ -4,7 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -68,11 +67,8 @@ func (r *Rules) addDocument(root *yaml.Node) error {
 	if root.Kind == yaml.SequenceNode {
 		return r.addList(root)
 	}
-	// A later version may have keys that this one would call mistakes.
-	for i := 0; i+1 < len(root.Content); i += 2 {
-		if value := root.Content[i+1]; root.Content[i].Value == "version" && value.Value != strconv.Itoa(rulesVersion) {
-			return fault(value, "the rules have version %q, and this perfloom reads version %d. Update perfloom", value.Value, rulesVersion)
-		}
+	if other := rulefile.OtherVersion(root, rulesVersion); other != nil {
+		return fault(other, "the rules have version %q, and this perfloom reads version %d. Update perfloom", other.Value, rulesVersion)
 	}
 	return eachPair(root, "the file", func(key string, value *yaml.Node) error {
 		switch strings.ToLower(key) {

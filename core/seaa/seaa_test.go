@@ -107,6 +107,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"rules:\n- macth: {name: a}\n  set: {k: v}":      "line 2: \"macth\" is unknown",
 		"rules:\n\t- set: {k: v}":                        "line 2: it is not valid YAML",
 		"later: true\nversion: 2":                        "line 2: the rules have version \"2\"",
+		"Version: 2":                                     "line 1: the rules have version \"2\"",
 		"just words":                                     "line 1: the file must be pairs",
 	} {
 		if _, err := seaa.ParseRules(text); err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -76,7 +76,7 @@ type study struct {
 
 func run(ctx context.Context, in spec.Input, o options) (*report.Section, error) {
 	given := len(in.Trials)
-	in.Trials = withoutPullRequests(in.Trials)
+	in.Trials = history.WithoutPullRequests(in.Trials)
 	h, err := o.open(ctx, in)
 	if err != nil {
 		return nil, err
@@ -120,15 +120,6 @@ func (o options) open(ctx context.Context, in spec.Input) (*history.History, err
 	}
 	h.Series = withoutTrivial(h.Series, o.MinShare)
 	return h, nil
-}
-
-// withoutPullRequests keeps what was never merged out of the history, unless there is nothing else.
-func withoutPullRequests(trials []*model.Trial) []*model.Trial {
-	merged := slices.DeleteFunc(slices.Clone(trials), func(t *model.Trial) bool { return t.Meta[model.MetaPullRequest] != "" })
-	if len(merged) == 0 {
-		return trials
-	}
-	return merged
 }
 
 // withoutTrivial drops the regions that are below that share of their total in every run.

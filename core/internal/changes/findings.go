@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/history"
@@ -146,7 +145,7 @@ func (e event) finding() report.Finding {
 	case first.Commit != "" && first.Commit == last.Commit:
 		f.Next = "The commit is the same on both sides, so look at the machine, the libraries or the input."
 	case first.Commit != "" && last.Commit != "":
-		f.Next = "Look through " + measure.Name("git log "+shortCommit(last.Commit)+".."+shortCommit(first.Commit)) + "."
+		f.Next = "Look through " + measure.Name("git log "+history.ShortCommit(last.Commit)+".."+history.ShortCommit(first.Commit)) + "."
 	default:
 		f.Next = "Look at what changed between that run and the one before it."
 	}
@@ -172,8 +171,8 @@ func verdict(isWorse bool) string {
 }
 
 func (c change) place() string {
-	text, run := "at run "+measure.Count(c.Index), c.series.Runs[c.Index]
-	if name := cmp.Or(shortCommit(run.Commit), run.Label, run.Date); name != "" {
+	text := "at run " + measure.Count(c.Index)
+	if name := c.series.Runs[c.Index].Name(); name != "" {
 		text += " (" + measure.Name(name) + ")"
 	}
 	return text
@@ -189,12 +188,4 @@ func (c change) movement() string {
 	default:
 		return text + " (" + measure.Percent(fraction) + ")"
 	}
-}
-
-// shortCommit cuts a full hash, and leaves a tag or a version whole.
-func shortCommit(commit string) string {
-	if len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == "" {
-		return commit[:12]
-	}
-	return commit
 }

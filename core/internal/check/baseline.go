@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -117,7 +118,7 @@ func (c *checker) nearest(r *run, past []*run) string {
 		if len(keys) == fewest {
 			slices.Sort(keys)
 			for i, key := range keys {
-				keys[i] = fmt.Sprintf("%s is %s, not %s", shortKey(key), shown(other.meta[key]), shown(r.meta[key]))
+				keys[i] = fmt.Sprintf("%s is %s, not %s", history.ShortKey(key), shown(other.meta[key]), shown(r.meta[key]))
 			}
 			counts[strings.Join(keys, "; ")]++
 		}

@@ -187,3 +187,15 @@ func TestReplayOfManyNoisyRegions(t *testing.T) {
 		t.Error("want at most 5%")
 	}
 }
+
+func TestAHashIsShortenedAndATagIsNot(t *testing.T) {
+	for commit, want := range map[string]string{strings.Repeat("0a", 20): "`0a0a0a0a0a0a`", "release-2026.10": "`release-2026.10`"} {
+		section, err := attempt(t, trial(t, "new", stacks{"a": {9}}), steady(t, stacks{"a": {5}}, model.MetaCommit, commit), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if next := section.Findings[1].Next; !strings.Contains(next, "since commit "+want) {
+			t.Errorf("%s: got %s", commit, next)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/energy"
+	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
@@ -190,7 +191,7 @@ func (s *study) nextStep(a *alert) string {
 	}
 	where := "what changed"
 	if from := s.recent[len(s.recent)-1].meta[model.MetaCommit]; from != "" && s.pinned == nil && !a.isRepeated {
-		where += " since commit " + measure.Name(from[:min(len(from), 12)])
+		where += " since commit " + measure.Name(history.ShortCommit(from))
 	}
 	return "Look at " + where + "; perfloom compare shows two runs in full. If the change is meant, list it under accepted in the ruleset."
 }

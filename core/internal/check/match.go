@@ -24,15 +24,6 @@ func fullKey(name string) string {
 	return cmp.Or(history.MetaKey(name), model.ParameterPrefix+name)
 }
 
-func shortKey(key string) string {
-	for _, name := range []string{"application", "experiment", "machine", "host", "compiler", "branch", "commit"} {
-		if history.MetaKey(name) == key {
-			return name
-		}
-	}
-	return strings.TrimPrefix(key, model.ParameterPrefix)
-}
-
 // A matcher says which runs are alike.
 type matcher struct {
 	keys       []string
@@ -120,7 +111,7 @@ func (m matcher) like(r *run, past []*run) (like []*run, err error) {
 		}
 		if delete(values, ""); len(values) > 1 {
 			return nil, fmt.Errorf("%s: %w: it does not name its %s, and the baseline has several: %s. Say which it is with --as %s=NAME",
-				r.name, errNoBaseline, shortKey(key), nameList(slices.Sorted(maps.Keys(values))), shortKey(key))
+				r.name, errNoBaseline, history.ShortKey(key), nameList(slices.Sorted(maps.Keys(values))), history.ShortKey(key))
 		}
 	}
 	if m.isUsual {

@@ -56,13 +56,8 @@ func (r *rule) fields() fields {
 }
 
 func readRuleset(root *yaml.Node) (*ruleset, error) {
-	// A later version may have keys that this one would call mistakes.
-	for i := 0; root.Kind == yaml.MappingNode && i+1 < len(root.Content); i += 2 {
-		if value := root.Content[i+1]; strings.EqualFold(root.Content[i].Value, "version") {
-			if version, err := plain(value.Value); err != nil || version != rulesVersion {
-				return nil, fault(value, "the ruleset has version %q, and this perfloom reads version %d. Update perfloom", value.Value, rulesVersion)
-			}
-		}
+	if other := rulefile.OtherVersion(root, rulesVersion); other != nil {
+		return nil, fault(other, "the ruleset has version %q, and this perfloom reads version %d. Update perfloom", other.Value, rulesVersion)
 	}
 	rs, common := &ruleset{window: defaultWindow}, rule{verdict: regressed}
 	common.line = root.Line

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/history"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -40,7 +41,7 @@ func labels(studies []*study) []string {
 		slices.Sort(keys)
 		keys = slices.Compact(keys)
 		for k, key := range keys {
-			keys[k] = shortKey(key) + "=" + s.repeats[0].meta[key]
+			keys[k] = history.ShortKey(key) + "=" + s.repeats[0].meta[key]
 		}
 		names[i] = cmp.Or(strings.Join(keys, ", "), names[i])
 	}

@@ -4,9 +4,11 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
@@ -56,6 +58,17 @@ type Run struct {
 	Trial  *model.Trial // nil for a row of a table
 }
 
+// Name returns what the run is best known by. It may be empty.
+func (r Run) Name() string { return cmp.Or(ShortCommit(r.Commit), r.Label, r.Date) }
+
+// ShortCommit cuts a full hash, and leaves a tag or a version whole.
+func ShortCommit(commit string) string {
+	if len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == "" {
+		return commit[:12]
+	}
+	return commit
+}
+
 // A Series is one metric of the whole run or of one region, over the runs of a group.
 type Series struct {
 	*Group
@@ -88,12 +101,13 @@ func Open(ctx context.Context, in spec.Input, o Options) (*History, error) {
 	return o.fromTrials(ctx, in)
 }
 
-var measurements = []runs.Role{runs.Seconds, runs.Throughput, runs.Energy, runs.Power, runs.Cycles, runs.Counter, runs.Utilisation, runs.Derived}
+// Measurements are the roles of the columns that a series can follow.
+var Measurements = []runs.Role{runs.Seconds, runs.Throughput, runs.Energy, runs.Power, runs.Cycles, runs.Counter, runs.Utilisation, runs.Derived}
 
 // metrics returns the columns that the options ask for.
 func (o Options) metrics(t *runs.Table) (columns []*runs.Column, err error) {
 	names := o.Values
-	switch all := t.All(measurements...); {
+	switch all := t.All(Measurements...); {
 	case len(names) > 0:
 	case o.AllMetrics && len(all) > 0:
 		return all, nil
@@ -103,7 +117,7 @@ func (o Options) metrics(t *runs.Table) (columns []*runs.Column, err error) {
 		names = []string{""}
 	}
 	for _, name := range names {
-		c, err := t.Pick("value", name, measurements...)
+		c, err := t.Pick("value", name, Measurements...)
 		if err != nil {
 			return nil, err
 		}

@@ -24,6 +24,21 @@ var shortKeys = map[string]string{
 // MetaKey returns the metadata key that a short name such as "machine" stands for, or "".
 func MetaKey(name string) string { return shortKeys[strings.ToLower(name)] }
 
+// ShortKey returns the name that users know a key of the metadata by, such as "machine" or a parameter's own.
+// That is the key itself where a shorter name would mean something else.
+func ShortKey(key string) string {
+	for _, name := range []string{"application", "experiment", "machine", "host", "compiler", "branch", "commit"} {
+		if shortKeys[name] == key {
+			return name
+		}
+	}
+	name := strings.TrimPrefix(key, model.ParameterPrefix)
+	if MetaKey(name) != "" || strings.Contains(name, ".") || strings.EqualFold(name, "scale") || strings.EqualFold(name, "parameters") {
+		return key
+	}
+	return name
+}
+
 var namesRun = regexp.MustCompile(`(?i)^(r|rep|run|repeat|repetition|trial|variant|commit|rev|revision|build|date|day|night|nightly|job|version|v)$`)
 
 // NamesRun reports whether a parameter, as guessed from the names of files, numbers or names a run without describing it.

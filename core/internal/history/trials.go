@@ -177,3 +177,12 @@ func inOrderOfDate(trials []*model.Trial) []int {
 	}
 	return order
 }
+
+// WithoutPullRequests keeps what was never merged out of the history, unless there is nothing else.
+func WithoutPullRequests(trials []*model.Trial) []*model.Trial {
+	merged := slices.DeleteFunc(slices.Clone(trials), func(t *model.Trial) bool { return t.Meta[model.MetaPullRequest] != "" })
+	if len(merged) == 0 {
+		return trials
+	}
+	return merged
+}

@@ -22,7 +22,7 @@ const (
 // choices are the values that the data has for the options. They fill the page's pickers.
 type choices struct{ experiments, metrics, splits []string }
 
-// narrow keeps the chosen experiment.
+// narrow keeps the chosen experiment, and checks the keys to split trials by.
 func (c *choices) narrow(in spec.Input, o *options) (spec.Input, error) {
 	if in.Trial != nil {
 		in.Trial, in.Trials = nil, []*model.Trial{in.Trial}
@@ -42,9 +42,18 @@ func (c *choices) narrow(in spec.Input, o *options) (spec.Input, error) {
 	default:
 		in.Trials = slices.DeleteFunc(slices.Clone(in.Trials), func(t *model.Trial) bool { return t.Meta[model.MetaExperiment] != o.Experiment })
 	}
+	if in.Trials == nil {
+		return in, nil
+	}
 	c.splits = keysToSplit(in.Trials)
+	// Under two names, a key would make charts by one and lines by the other.
+	for _, keys := range [][]string{o.Split, o.Match} {
+		for i, key := range keys {
+			keys[i] = history.ShortKey(key)
+		}
+	}
 	for _, key := range o.Split {
-		if has := func(t *model.Trial) bool { return len(history.Attributes(t, []string{key})) > 0 }; in.Trials != nil && !slices.ContainsFunc(in.Trials, has) {
+		if has := func(t *model.Trial) bool { return len(history.Attributes(t, []string{key})) > 0 }; !slices.ContainsFunc(in.Trials, has) {
 			return in, fmt.Errorf("--split: no trial has %s; %s", measure.Name(key), offer(c.splits))
 		}
 	}
@@ -57,8 +66,6 @@ func offer(names []string) string {
 	}
 	return "there are " + measure.Names(names, mostLines)
 }
-
-var shortKeys = map[string]string{model.MetaCompiler: "compiler", model.MetaBranch: "branch", model.MetaHost: "host", model.MetaExperiment: "experiment"}
 
 // keysToSplit returns the metadata keys that make a few groups of several runs.
 func keysToSplit(trials []*model.Trial) (keys []string) {
@@ -79,17 +86,14 @@ func keysToSplit(trials []*model.Trial) (keys []string) {
 			slices.Contains([]string{model.MetaMachineType, model.MetaCommit, model.MetaDate, model.MetaPullRequest}, key) {
 			continue
 		}
-		if short, ok := shortKeys[key]; ok {
-			key = short
-		}
-		keys = append(keys, key)
+		keys = append(keys, history.ShortKey(key))
 	}
 	slices.Sort(keys)
 	return keys
 }
 
 func (c *choices) addColumns(h *history.History, in spec.Input) {
-	for _, column := range h.Table.All(runs.Seconds, runs.Throughput, runs.Energy, runs.Power, runs.Cycles, runs.Counter, runs.Utilisation, runs.Derived) {
+	for _, column := range h.Table.All(history.Measurements...) {
 		c.metrics = append(c.metrics, column.Name)
 	}
 	if in.Trials != nil {

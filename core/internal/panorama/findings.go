@@ -49,8 +49,8 @@ func (c *change) sentence() string {
 	if c.line.name != "" {
 		text += " on " + measure.Name(c.line.name)
 	}
-	run, place := c.line.Runs[c.Index], "run "+measure.Count(c.Index)
-	if name := cmp.Or(run.Commit, run.Label, run.Date); name != "" {
+	place := "run " + measure.Count(c.Index)
+	if name := c.line.Runs[c.Index].Name(); name != "" {
 		place = measure.Name(name)
 	}
 	return text + " went " + c.movement() + " at " + place + "."

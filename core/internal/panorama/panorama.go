@@ -101,10 +101,7 @@ func (o options) open(ctx context.Context, in spec.Input) (*history.History, err
 	if o.Value != "" {
 		asked.Values = []string{o.Value}
 	}
-	isPullRequest := func(t *model.Trial) bool { return t.Meta[model.MetaPullRequest] != "" }
-	if merged := slices.DeleteFunc(slices.Clone(in.Trials), isPullRequest); len(merged) > 0 {
-		in.Trials = merged
-	}
+	in.Trials = history.WithoutPullRequests(in.Trials)
 	h, err := history.Open(ctx, in, asked)
 	if err != nil || in.Table == nil && in.Tables == nil || len(o.Split) == 0 {
 		return h, err

@@ -101,3 +101,20 @@ func TestMistakesNameTheirOption(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySplitThatIsOfferedMakesLinesAndNotCharts(t *testing.T) {
+	for _, key := range []string{model.ParameterPrefix + "size", model.MetaApplication, model.MetaCompiler} {
+		trials := planted()
+		for i, trial := range trials {
+			trial.Meta = model.Metadata{key: []string{"one", "two"}[i%2]}
+		}
+		offered := section(t, spec.Input{Trials: trials}, nil).Table("choices").Rows
+		for _, split := range []string{key, offered[len(offered)-1][1].(string)} {
+			s := section(t, spec.Input{Trials: trials}, map[string]string{"split": split})
+			got := fmt.Sprint(slices.Compact(column(s, "points", "series")), slices.Compact(column(s, "points", "split"))[:2])
+			if want := "[(total) solve MPI_Barrier] [one two]"; got != want {
+				t.Errorf("--split %s: got %s, want %s", split, got, want)
+			}
+		}
+	}
+}

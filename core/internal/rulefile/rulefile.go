@@ -60,6 +60,19 @@ func explain(err error) *Fault {
 	return f
 }
 
+// OtherVersion returns the version that a document names, unless it is the given one. Ask before reading
+// any other key, since a later version may have keys that this one would call mistakes.
+func OtherVersion(root *yaml.Node, version int) *yaml.Node {
+	for i := 0; root.Kind == yaml.MappingNode && i+1 < len(root.Content); i += 2 {
+		if value := root.Content[i+1]; strings.EqualFold(strings.TrimSpace(root.Content[i].Value), "version") {
+			if named, err := strconv.ParseFloat(strings.TrimSpace(value.Value), 64); err != nil || named != float64(version) {
+				return value
+			}
+		}
+	}
+	return nil
+}
+
 // Text takes a word processor's quotes as quotes, where YAML would keep them as text.
 func Text(n *yaml.Node) string {
 	if n.Style == 0 {
