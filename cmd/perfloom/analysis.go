@@ -13,39 +13,44 @@ import (
 	"github.com/perfloom/perfloom/formats"
 )
 
-// newAnalysisCommand derives a subcommand from an analysis's declaration.
-func newAnalysisCommand(a analysis.Analysis) *cobra.Command {
-	var reading readFlags
-	var output outputFlags
+// declaredCommand has what an analysis declares: its help and its options.
+func declaredCommand(a analysis.Analysis) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     a.Name + " PATH...",
 		Short:   a.Summary,
 		Long:    wrap(a.Summary + ".\n\n" + a.Help + "\n\nIt needs " + strings.TrimSuffix(a.Needs, ".") + "."),
 		Example: indent(a.Example),
 		Args:    needPaths,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			layout, err := output.layout(cmd)
-			if err != nil {
-				return err
-			}
-			values := map[string]string{}
-			for _, option := range a.Options {
-				if flag := cmd.Flags().Lookup(option.Name); flag.Changed {
-					values[option.Name] = flag.Value.String()
-				}
-			}
-			result, err := runAnalysis(cmd, a, paths, reading, values)
-			if err != nil {
-				return err
-			}
-			return writeResult(cmd, result, layout)
-		},
 	}
 	cmd.Flags().SortFlags = false
 	for _, option := range a.Options {
 		if option.Name != "top" { // the common flag also reaches an analysis that declares it
 			addOptionFlag(cmd, option)
 		}
+	}
+	return cmd
+}
+
+func newAnalysisCommand(a analysis.Analysis) *cobra.Command {
+	var reading readFlags
+	var output outputFlags
+	cmd := declaredCommand(a)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		layout, err := output.layout(cmd)
+		if err != nil {
+			return err
+		}
+		values := map[string]string{}
+		for _, option := range a.Options {
+			if flag := cmd.Flags().Lookup(option.Name); flag.Changed {
+				values[option.Name] = flag.Value.String()
+			}
+		}
+		result, err := runAnalysis(cmd, a, paths, reading, values)
+		if err != nil {
+			return err
+		}
+		return writeResult(cmd, result, layout)
 	}
 	for _, export := range a.Exports {
 		output.exports = append(output.exports, export.Format)

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,21 +13,9 @@ import (
 	"github.com/perfloom/perfloom/formats"
 )
 
-var metadataFlags = []struct{ name, key, help string }{
-	{"application", model.MetaApplication, "The program's `name` (default the data's, or unnamed)."},
-	{"experiment", model.MetaExperiment, "The `name` of the series of runs (default \"default\")."},
-	{"commit", model.MetaCommit, "The `revision` that ran (default from CI variables or git)."},
-	{"branch", model.MetaBranch, "Its `branch` (default from CI variables or git)."},
-	{"pull-request", model.MetaPullRequest, "The `number` of its pull request (default from CI variables)."},
-	{"date", model.MetaDate, "The run's `date`, such as 2026-03-07T14:30:00Z (default the data's, or now)."},
-	{"host", model.MetaHost, "The `name` of the host that it ran on (default the data's, or this one)."},
-	{"machine-type", model.MetaMachineType, "A `name` that hosts which perform alike share (default the processor's)."},
-	{"compiler", model.MetaCompiler, "The `compiler` and its version (default the data's)."},
-}
-
 func newArchiveAddCommand() *cobra.Command {
 	reading := readFlags{Apart: true}
-	var tags, settings []string
+	var described metadataFlags
 	var asIs bool
 	cmd := &cobra.Command{
 		Use:   "add DIR PATH...",
@@ -41,7 +26,7 @@ func newArchiveAddCommand() *cobra.Command {
 			"perfloom archive add runs old.cubex --commit 4f1c2ab --date 2026-03-07 --tag release=2.1"),
 		Args: needArchive(2, anArchive+", and then what to add"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			meta, err := givenMetadata(cmd, tags, settings)
+			meta, err := described.given(cmd)
 			if err != nil {
 				return err
 			}
@@ -53,36 +38,10 @@ func newArchiveAddCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().SortFlags = false
-	for _, flag := range metadataFlags {
-		cmd.Flags().String(flag.name, "", flag.help)
-	}
-	cmd.Flags().StringArrayVar(&tags, "tag", nil, "Tag it with `NAME` or NAME=VALUE. It may be repeated.")
-	cmd.Flags().StringArrayVar(&settings, "set", nil, "Set other metadata, as `area.name=value`, such as executable.flags=-O3. It may be repeated.")
+	described.register(cmd)
 	cmd.Flags().BoolVar(&asIs, "no-detect", false, "Take nothing from git, CI variables or this machine, as for old runs or those made elsewhere.")
 	reading.register(cmd)
 	return cmd
-}
-
-func givenMetadata(cmd *cobra.Command, tagTexts, settings []string) (model.Metadata, error) {
-	meta := model.Metadata{}
-	for _, setting := range settings {
-		key, value, hasValue := strings.Cut(setting, "=")
-		area, name, _ := strings.Cut(key, ".")
-		if !hasValue || name == "" || !slices.Contains([]string{"application", "executable", "run", "machine", "parameter"}, area) {
-			return nil, fmt.Errorf("--set: %q is not area.name=value; the areas are application, executable, run, machine and parameter", setting)
-		}
-		meta[key] = value
-	}
-	for _, flag := range metadataFlags {
-		if given := cmd.Flag(flag.name); given.Changed {
-			meta[flag.key] = strings.TrimSpace(given.Value.String())
-		}
-	}
-	tags, err := parseTags(tagTexts)
-	for name, value := range tags {
-		meta[model.TagPrefix+name] = value
-	}
-	return meta, err
 }
 
 func addToArchive(cmd *cobra.Command, name string, paths []string, reading readFlags, options formats.ArchiveOptions) error {
@@ -99,7 +58,7 @@ func addToArchive(cmd *cobra.Command, name string, paths []string, reading readF
 	printWarnings(cmd, opened.Warnings)
 	add := func(source string, data *model.Data) error {
 		options.Now = time.Now()
-		added, err := h.add(cmd.Context(), data, options)
+		added, err := h.Add(cmd.Context(), data, options)
 		if err != nil {
 			return err
 		}
@@ -126,11 +85,4 @@ func addToArchive(cmd *cobra.Command, name string, paths []string, reading readF
 		}
 	}
 	return nil
-}
-
-func (h archiveHandle) add(ctx context.Context, data *model.Data, options formats.ArchiveOptions) (archive.Added, error) {
-	if h.server != nil {
-		return h.server.Add(ctx, data, options)
-	}
-	return h.folder.Add(ctx, data, options)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 	"github.com/perfloom/perfloom/formats"
@@ -55,7 +56,7 @@ func nameColumns(names ...string) (columns []report.Column) {
 }
 
 func listSections(s selection, layout report.Layout) []*report.Section {
-	t := &report.Table{Name: "trials", Title: countOf(len(s.entries), "trial") + ", newest first", Columns: nameColumns(
+	t := &report.Table{Name: "trials", Title: words.Count(len(s.entries), "trial") + ", newest first", Columns: nameColumns(
 		"id", "date", "application", "experiment", "commit", "branch", "pull_request", "parameters", "tags", "parts", "host", "machine_type", "compiler")}
 	isForPeople := layout.Format == "text" || layout.Format == "markdown"
 	for _, e := range slices.Backward(s.entries) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/perfloom/perfloom/cmd/internal/archive"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/formats"
 )
 
@@ -32,7 +33,7 @@ func newArchiveTagCommand() *cobra.Command {
 			}
 			s, err := selectSome(cmd, args)
 			for i := 0; i < len(s.entries) && err == nil; i++ {
-				if err = s.tag(cmd.Context(), s.entries[i].ID, tags); err == nil {
+				if err = s.archive.Tag(cmd.Context(), s.entries[i].ID, tags); err == nil {
 					fmt.Fprintf(cmd.OutOrStdout(), "%s  tagged\n", s.entries[i].ID)
 				}
 			}
@@ -59,7 +60,7 @@ func newArchiveRemoveCommand() *cobra.Command {
 					fmt.Fprintf(cmd.OutOrStdout(), "%s  would be removed\n", ids[i])
 				} else if err = cmd.Context().Err(); err != nil {
 					break
-				} else if err = h.remove(cmd.Context(), ids[i]); err == nil {
+				} else if err = h.Remove(cmd.Context(), ids[i]); err == nil {
 					fmt.Fprintf(cmd.OutOrStdout(), "%s  removed\n", ids[i])
 				}
 			}
@@ -81,7 +82,7 @@ func trialsToRemove(cmd *cobra.Command, args []string, dryRun bool) (h archiveHa
 	for _, e := range s.entries {
 		ids = append(ids, e.ID)
 	}
-	return s.archiveHandle, ids, err
+	return s.archive, ids, err
 }
 
 func newArchiveVerifyCommand() *cobra.Command {
@@ -97,8 +98,8 @@ func newArchiveVerifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if h.folder != nil {
-				err = reportLeftovers(cmd, h.folder, clean, idle)
+			if folder, isFolder := h.(archiveFolder); isFolder {
+				err = reportLeftovers(cmd, folder.Archive, clean, idle)
 			} else if clean {
 				err = errors.New("--clean needs the archive's folder; run it on the server")
 			}
@@ -117,19 +118,19 @@ func reportLeftovers(cmd *cobra.Command, a *archive.Archive, clean bool, idle ti
 	if clean {
 		n, err := a.Clean(idle)
 		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "Cleared %s.\n", countOf(n, "unfinished write"))
+			fmt.Fprintf(cmd.OutOrStdout(), "Cleared %s.\n", words.Count(n, "unfinished write"))
 		}
 		return err
 	}
 	leftovers, err := a.Leftovers(idle)
 	if len(leftovers) > 0 {
-		fmt.Fprintf(cmd.OutOrStdout(), "Found %s, which no reader sees and --clean deletes.\n", countOf(len(leftovers), "unfinished write"))
+		fmt.Fprintf(cmd.OutOrStdout(), "Found %s, which no reader sees and --clean deletes.\n", words.Count(len(leftovers), "unfinished write"))
 	}
 	return err
 }
 
 func verifyArchive(cmd *cobra.Command, h archiveHandle) error {
-	root, err := h.root(cmd.Context())
+	root, err := h.Root(cmd.Context())
 	if err != nil {
 		return err
 	}
@@ -138,9 +139,9 @@ func verifyArchive(cmd *cobra.Command, h archiveHandle) error {
 		return err
 	}
 	if printWarnings(cmd, damage); len(damage) > 0 {
-		return fmt.Errorf("found damage in %d of %s; restore each from a backup, or give its whole id to \"archive remove\" and add it again",
-			len(damage), countOf(sound+len(damage), "trial"))
+		return fmt.Errorf("found damage in %s of %s; restore each from a backup, or give its whole id to \"archive remove\" and add it again",
+			words.Number(len(damage)), words.Count(sound+len(damage), "trial"))
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Verified %s: no damage.\n", countOf(sound, "trial"))
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Verified %s: no damage.\n", words.Count(sound, "trial"))
 	return err
 }

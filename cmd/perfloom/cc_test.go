@@ -73,9 +73,12 @@ func TestMakeBuildsAProgramAndItsLibraries(t *testing.T) {
 			}
 			build := exec.Command("make", "-s", "-j2", "-C", folder, "CC='"+ownExecutable(t)+"' cc --memory "+compiler)
 			// The cache is empty, so the jobs race to build the runtime.
-			build.Env = append(os.Environ(), asCommand+"=1", "XDG_CACHE_HOME="+filepath.Join(folder, "my cache"))
+			build.Env = append(os.Environ(), asCommand+"=1", "PERFLOOM_CACHE="+filepath.Join(folder, "my cache"))
 			if output, err := build.CombinedOutput(); err != nil || len(output) > 0 {
 				t.Fatalf("make: %v\n%s", err, output)
+			}
+			if kept, err := os.ReadDir(filepath.Join(folder, "my cache")); len(kept) != 1 {
+				t.Errorf("the cache holds %v (%v), and not the one runtime", kept, err)
 			}
 			program := filepath.Join(folder, "program")
 			if output, err := exec.Command(program).CombinedOutput(); err != nil || len(output) > 0 {

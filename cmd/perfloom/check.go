@@ -35,13 +35,8 @@ type checkCommand struct {
 
 func newCheckCommand(a analysis.Analysis) *cobra.Command {
 	c := &checkCommand{Analysis: a, output: outputFlags{exports: []string{"junit"}}}
-	cmd := newAnalysisCommand(a)
+	cmd := declaredCommand(a)
 	cmd.Use, cmd.RunE = a.Name+" NEW... --baseline PATH", c.run
-	cmd.ResetFlags()
-	cmd.Flags().SortFlags = false
-	for _, option := range a.Options {
-		addOptionFlag(cmd, option)
-	}
 	cmd.Flags().StringVar(&c.baselineWhere, "baseline-where", "", "Take only the baseline's trials that meet these `conditions`, written as for --where.")
 	c.output.register(cmd)
 	c.alerts.Register(cmd)
@@ -117,7 +112,7 @@ func (c *checkCommand) check(ctx context.Context, paths []string, typed map[stri
 		return nil, namingFiles(err, files)
 	}
 	maps.Copy(section.Options, files)
-	maps.Copy(section.Options, formats.Options(c.reading).Flags())
+	section.AddOptions(formats.Options(c.reading).Flags())
 	if c.baselineWhere != "" {
 		section.Options["baseline-where"] = c.baselineWhere
 	}

@@ -16,6 +16,8 @@ import (
 	"github.com/perfloom/perfloom/formats"
 )
 
+var codecs = []string{"snappy", "zstd", "none"}
+
 func newConvertCommand() *cobra.Command {
 	var reading readFlags
 	var output, compression string
@@ -45,7 +47,7 @@ func newConvertCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "The `file` to write; its ending picks the format.")
 	cmd.Flags().StringVar(&compression, "compression", "", "The `codec`: snappy (the default), zstd (smaller, slower) or none.")
-	offerChoices(cmd, "compression", []string{"snappy", "zstd", "none"})
+	offerChoices(cmd, "compression", codecs)
 	reading.register(cmd)
 	return cmd
 }

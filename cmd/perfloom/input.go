@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/perfloom/perfloom/cmd/internal/archiveclient"
+	"github.com/perfloom/perfloom/cmd/internal/memory"
 	"github.com/perfloom/perfloom/core/analysis"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
@@ -49,6 +50,7 @@ func (f readFlags) open(ctx context.Context, paths []string) (*formats.Inputs, e
 			return nil, err
 		}
 	}
+	f.Memory = memory.Limit()
 	opened, err := formats.Open(ctx, roots, formats.Options(f))
 	if err != nil {
 		return nil, err
@@ -78,10 +80,6 @@ type furtherInputs map[string]*formats.Inputs
 
 func (f furtherInputs) open(ctx context.Context, reading readFlags, a analysis.Analysis, values map[string]string) error {
 	reading.Format, reading.Parameters = "", "" // these describe the main inputs
-	exists := func(path string) bool {
-		_, err := os.Stat(path)
-		return err == nil
-	}
 	for _, option := range a.Options {
 		if !option.Data || values[option.Name] == "" {
 			continue
@@ -89,7 +87,7 @@ func (f furtherInputs) open(ctx context.Context, reading readFlags, a analysis.A
 		if f[option.Name] != nil {
 			return fmt.Errorf("--%s can be set for only one analysis of a report", option.Name)
 		}
-		names := analysis.SplitNames(values[option.Name], exists)
+		names := splitPaths(values[option.Name])
 		opened, err := reading.open(ctx, names)
 		if err != nil {
 			return fmt.Errorf("--%s: %w", option.Name, err)
@@ -100,6 +98,14 @@ func (f furtherInputs) open(ctx context.Context, reading readFlags, a analysis.A
 		f[option.Name], values[option.Name] = opened, strings.Join(names, ",")
 	}
 	return nil
+}
+
+// splitPaths splits the value of a data option at the commas that are no part of a file's name.
+func splitPaths(list string) []string {
+	return analysis.SplitNames(list, func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
 }
 
 func (f furtherInputs) data() map[string]*model.Data {

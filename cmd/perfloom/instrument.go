@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfloom/perfloom/cmd/internal/atomicfile"
 	"github.com/perfloom/perfloom/cmd/internal/instrument"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -100,7 +101,7 @@ func pointsSection(folder string, results []*instrument.Result) *report.Section 
 			skipped.Add(string(s.Kind), s.Name, s.File, int64(s.Line), s.Reason)
 		}
 	}
-	timed.Title = countOf(len(timed.Rows), "timer") + " in " + countOf(len(results), "source")
-	skipped.Title = countOf(len(skipped.Rows), "place") + " skipped"
+	timed.Title = words.Count(len(timed.Rows), "timer") + " in " + words.Count(len(results), "source")
+	skipped.Title = words.Count(len(skipped.Rows), "place") + " skipped"
 	return &report.Section{Analysis: "instrument", Title: "Timers", Subject: folder, Tables: []*report.Table{timed, skipped}}
 }

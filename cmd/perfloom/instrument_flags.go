@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -55,14 +54,14 @@ func readPatterns(flag string, values []string) (patterns []string, err error) {
 	for _, value := range values {
 		parts := strings.Split(value, ",")
 		if path, isFile := strings.CutPrefix(value, "@"); isFile {
-			content, err := os.ReadFile(path)
+			content, err := readText(path)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", flag, err)
 			}
-			if slices.Contains(content, 0) {
-				return nil, fmt.Errorf("%s: %s is binary or UTF-16; save it as UTF-8", flag, path)
+			if strings.Contains(content, "\x00") {
+				return nil, fmt.Errorf("%s: %s is not text; save it as UTF-8", flag, path)
 			}
-			parts = strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' || r == '\r' || r == '\uFEFF' })
+			parts = strings.FieldsFunc(content, func(r rune) bool { return r == '\n' || r == '\r' })
 		}
 		for _, part := range parts {
 			if part = strings.TrimSpace(part); part != "" && !strings.HasPrefix(part, "#") {

@@ -121,6 +121,13 @@ func TestInstrumentListsPointsAndSkips(t *testing.T) {
 	}
 }
 
+func TestAListOfPatternsMayBeUTF16OrEmpty(t *testing.T) {
+	wide, empty := writeFile(t, "wide", "\xff\xfea\x00*\x00\r\x00\n\x00b\x00"), writeFile(t, "empty", "")
+	if got, err := readPatterns("--exclude", []string{"@" + wide, "@" + empty}); err != nil || !slices.Equal(got, []string{"a*", "b"}) {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
+
 func TestIncludeAndExcludeLists(t *testing.T) {
 	list := writeFile(t, "list", "\uFEFF# small ones\r\n dive \r\n\r\n")
 	rows := table(t, "points", "instrument", "--include", "d*,le?p", "--exclude", "@"+list, awkwardPrograms+"awkward.c", "-o", t.TempDir())

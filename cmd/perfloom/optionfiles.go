@@ -28,6 +28,9 @@ func readOptionFiles(a analysis.Analysis, typed map[string]string) (values, path
 		if values[option.Name], err = readText(path); err != nil {
 			return nil, nil, fmt.Errorf("--%s: %w", option.Name, err)
 		}
+		if strings.TrimSpace(values[option.Name]) == "" {
+			return nil, nil, fmt.Errorf("--%s: %s is empty", option.Name, path)
+		}
 		paths[option.Name] = path
 	}
 	return values, paths, nil
@@ -52,9 +55,6 @@ func readText(path string) (string, error) {
 		otherwise = charmap.Windows1252.NewDecoder()
 	}
 	text, _, err := transform.String(unicode.BOMOverride(otherwise), string(content))
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = fmt.Errorf("%s is empty", path)
-	}
 	return text, err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/perfloom/perfloom/cmd/internal/archive"
 	"github.com/perfloom/perfloom/cmd/internal/atomicfile"
 	"github.com/perfloom/perfloom/cmd/internal/recorder"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
 )
@@ -72,13 +73,6 @@ func checkRecordOutput(output string, inputs []string) error {
 		return err
 	}
 	return nil
-}
-
-func namedFiles(words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
-		info, err := os.Stat(word)
-		return err != nil || info.IsDir()
-	})
 }
 
 func (f *recordFlags) recordOnce(cmd *cobra.Command, command []string, output string) error {
@@ -155,11 +149,11 @@ func (f *recordFlags) summary(ctx context.Context, recording *recorder.Recording
 	case recording.IsPlain:
 		return "the whole run, " + elapsed + ",", nil
 	case trial.Profile != nil:
-		return fmt.Sprintf("%s on %s, over %s,", countOf(len(trial.Profile.Regions), "region"), countOf(len(trial.Profile.Threads), "thread"), elapsed), nil
+		return fmt.Sprintf("%s on %s, over %s,", words.Count(len(trial.Profile.Regions), "region"), words.Count(len(trial.Profile.Threads), "thread"), elapsed), nil
 	}
 	extent, err := trial.Accesses.Source.Extent(ctx)
 	if f.options.Stack {
-		return fmt.Sprintf("%d accesses", extent.Count), err
+		return words.Count(extent.Count, "access"), err
 	}
-	return fmt.Sprintf("%d accesses, not counting the stack,", extent.Count), err
+	return words.Count(extent.Count, "access") + ", not counting the stack,", err
 }

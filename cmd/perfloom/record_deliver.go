@@ -11,7 +11,7 @@ import (
 
 	"github.com/perfloom/perfloom/cmd/internal/archive"
 	"github.com/perfloom/perfloom/cmd/internal/archiveclient"
-	"github.com/perfloom/perfloom/cmd/internal/recorder"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
 )
@@ -29,13 +29,8 @@ func deliver(cmd *cobra.Command, destination, file string) error {
 	return nil
 }
 
-func addFile(cmd *cobra.Command, destination, file string) (err error) {
-	var h archiveHandle
-	if archiveclient.IsURL(destination) {
-		h.server, err = archiveclient.New(destination, "")
-	} else {
-		h.folder, err = archive.Create(destination)
-	}
+func addFile(cmd *cobra.Command, destination, file string) error {
+	h, err := openArchive(cmd, destination, archive.Create)
 	if err != nil {
 		return err
 	}
@@ -48,7 +43,7 @@ func addFile(cmd *cobra.Command, destination, file string) (err error) {
 		return errors.New("the file no longer holds a trial")
 	}
 	options := formats.ArchiveOptions{Now: time.Now(), Jobs: runtime.GOMAXPROCS(0)}
-	added, err := h.add(cmd.Context(), &model.Data{Trials: opened.Trials}, options)
+	added, err := h.Add(cmd.Context(), &model.Data{Trials: opened.Trials}, options)
 	if err != nil {
 		return err
 	}
@@ -60,5 +55,5 @@ func addFile(cmd *cobra.Command, destination, file string) (err error) {
 }
 
 func addLater(destination, file string) string {
-	return "To add it: " + recorder.ShellWords([]string{"perfloom", "archive", "add", "--no-detect", archiveclient.Label(destination), file})
+	return "To add it: " + words.Shell("perfloom", "archive", "add", "--no-detect", archiveclient.Label(destination), file)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/perfloom/perfloom/cmd/internal/hardware"
 	"github.com/perfloom/perfloom/cmd/internal/recorder"
 	"github.com/perfloom/perfloom/cmd/internal/sweep"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -24,10 +25,8 @@ type recordFlags struct {
 	archive, upload      string
 	meters               []string
 	plan, powerClock     string
-	tags, settings       []string
+	described            metadataFlags
 }
-
-var codecs = []string{"snappy", "zstd", "none"}
 
 func (r *recordFlags) register(cmd *cobra.Command) {
 	f, o := cmd.Flags(), &r.options
@@ -45,14 +44,13 @@ func (r *recordFlags) register(cmd *cobra.Command) {
 	f.BoolVar(&o.Hardware.SetFrequency, "set-frequency", false, "Follow the plan's frequencies too, and not only its thread counts.")
 	f.StringVar(&r.archive, "archive", "", "Also add each run that succeeds to the archive in this `folder`.")
 	f.StringVar(&r.upload, "upload", "", "Also send it to the \"perfloom serve --archive\" at this `URL`, with the token in "+archiveclient.TokenVariable+".")
-	for _, flag := range metadataFlags {
-		help, _, _ := strings.Cut(flag.help, " (default the data's")
-		f.String(flag.name, "", strings.TrimSuffix(help, ".")+".")
+	r.described.register(cmd)
+	for _, flag := range namedMetadata {
+		help, _, _ := strings.Cut(flag.help, " (default the data's") // there is no data yet
+		f.Lookup(flag.name).Usage = strings.TrimSuffix(help, ".") + "."
 		listUnder(cmd, "Describing the run", flag.name)
 	}
 	f.Lookup("date").Hidden = true // a run's own is better, and places power logs
-	f.StringArrayVar(&r.tags, "tag", nil, "Tag the run with `NAME` or NAME=VALUE. It may be repeated.")
-	f.StringArrayVar(&r.settings, "set", nil, "Set other metadata, as `area.name=value`, such as executable.flags=-O3. It may be repeated.")
 	f.BoolVar(&o.Anonymous, "anonymous", false, "Leave out the user, hosts, commit, flags, command line and the folders of source files.")
 	f.StringVar(&o.Spool, "spool", "", "The `folder` for temporary data (default beside the output with a launcher, which all nodes must see; else TMPDIR).")
 	f.StringVar(&r.maxSize, "max-size", "2GiB", "Stop a memory trace, or one process's timeline, at this `size` of temporary data; the program runs on.")
@@ -81,7 +79,7 @@ func (r *recordFlags) prepare(cmd *cobra.Command) (err error) {
 	case o.MaxSize < smallestSize:
 		return fmt.Errorf("--max-size must be a size of at least 1MiB, such as 500MiB or 8GiB, not %q", r.maxSize)
 	case min(o.Sample, o.Burst) < 1 || max(o.Sample, o.Burst) > largestCount:
-		return fmt.Errorf("--sample and --burst must be from 1 to %d", largestCount)
+		return fmt.Errorf("--sample and --burst must be from 1 to %s", words.Number(largestCount))
 	case o.Hardware.SetFrequency && r.plan == "" && !cmd.Flags().Changed("freq"):
 		return errors.New("--set-frequency is for the frequencies in a --plan; --freq sets one for the whole run")
 	case !slices.Contains(codecs, r.compression):
@@ -96,7 +94,7 @@ func (r *recordFlags) prepare(cmd *cobra.Command) (err error) {
 			return err
 		}
 	}
-	if r.options.Meta, err = givenMetadata(cmd, r.tags, r.settings); err != nil {
+	if r.options.Meta, err = r.described.given(cmd); err != nil {
 		return err
 	}
 	return r.options.Hardware.Check()

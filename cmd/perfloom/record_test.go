@@ -156,7 +156,7 @@ func TestHoweverAProgramEndsItsTraceIsWhole(t *testing.T) {
 		if r.stdout != "wrote 5000\n" || r.Meta[model.MetaPartial] != want.partial {
 			t.Errorf("%s: output %q, and the trace says %q", how, r.stdout, r.Meta[model.MetaPartial])
 		}
-		mustContain(t, r.stderr, "a complaint\n", "recorded 5000 accesses", want.partial)
+		mustContain(t, r.stderr, "a complaint\n", "recorded 5,000 accesses", want.partial)
 	}
 
 	forked := record(t, 0, program, "fork", "100")

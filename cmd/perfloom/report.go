@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -110,7 +111,7 @@ func (f *reportFlags) check(paths []string) error {
 	if f.output != "" && reportEncoders[strings.ToLower(filepath.Ext(f.output))] == nil {
 		return fmt.Errorf("-o must name a file that ends in .html, .md or .msgpack, not %q", f.output)
 	}
-	return errors.Join(f.link.check(), refuseOverwritingInput(f.output, paths))
+	return errors.Join(f.link.check(), refuseOverwritingInput(f.output, slices.Concat(paths, f.content.optionPaths())))
 }
 
 func (f *reportFlags) printContents(cmd *cobra.Command, shared *report.Report) {

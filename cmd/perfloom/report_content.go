@@ -133,6 +133,21 @@ func (f *contentFlags) analyse(cmd *cobra.Command, paths []string, withHashes bo
 	return result, err
 }
 
+// optionPaths returns the further inputs that options name.
+func (f *contentFlags) optionPaths() (paths []string) {
+	analyses, values, _ := f.chosen() // gather reports any mistake
+	for _, a := range analyses {
+		for _, option := range a.Options {
+			if value := values[a.Name][option.Name]; value != "" && option.Data {
+				paths = append(paths, splitPaths(value)...)
+			} else if value != "" && option.File != "" {
+				paths = append(paths, value)
+			}
+		}
+	}
+	return paths
+}
+
 // chosen returns the analyses to run, and options for those that the user named.
 func (f *contentFlags) chosen() ([]analysis.Analysis, map[string]map[string]string, error) {
 	analyses, values := analysis.All(), map[string]map[string]string{}

@@ -37,6 +37,15 @@ func TestASavedReportRecordsHowToReproduceIt(t *testing.T) {
 	refused(t, []string{"placement", saved}, "saved perfloom report")
 }
 
+func TestAReportSparesTheInputsThatOptionsName(t *testing.T) {
+	runs, rules := writeFile(t, "runs.csv", "threads,seconds\n1,8\n2,4\n4,2\n"), writeFile(t, "rules.md", "rules: []\n")
+	further := filepath.Join(t.TempDir(), "further.msgpack")
+	perfloom(t, "convert", runs, "-o", further)
+	for option, path := range map[string]string{"check.baseline=" + runs + ",": further, "model.predict=": further, "map.rules=": rules} {
+		refused(t, []string{"report", runs, "--option", option + path, "-o", path}, "never overwritten")
+	}
+}
+
 func TestMaskingHidesEveryNameOfATable(t *testing.T) {
 	rows := "secretsize,secretkind,secretjunk,secrethome\n" + strings.Repeat("1,secretred,5,secretnear\n9,secretblue,5,secretfar\n,secretblue,5,secretfar\n", 10)
 	saved := filepath.Join(t.TempDir(), "r.msgpack")

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/perfloom/perfloom/samples"
+	"github.com/perfloom/perfloom/cmd/internal/samples"
 )
 
 func samplePath(name string) string { return "../../samples/traces/" + name + ".parquet" }
@@ -29,6 +29,23 @@ func problemsOf(t *testing.T, args ...string) (texts []string) {
 		}
 	}
 	return texts
+}
+
+func TestASampleThatCountsItsThreadsCountsRight(t *testing.T) {
+	counted := 0
+	for _, sample := range samples.All() {
+		for word, count := range map[string]string{"two": "2", "three": "3", "four": "4"} {
+			if strings.Contains(sample.Question+sample.About, word+" threads") {
+				counted++
+				if got := keyed(table(t, "summary", "info", samplePath(sample.Name)), "key")["threads"]["value"]; got != count {
+					t.Errorf("%s speaks of %s threads, and has %s", sample.Name, word, got)
+				}
+			}
+		}
+	}
+	if counted == 0 {
+		t.Error("no sample speaks of its threads")
+	}
 }
 
 func TestAParallelSamplesFaultLeadsAndItsFixRemovesIt(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/perfloom/perfloom/cmd/internal/atomicfile"
 	"github.com/perfloom/perfloom/cmd/internal/recorder"
 	"github.com/perfloom/perfloom/cmd/internal/sweep"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -78,7 +79,7 @@ func (f *sweepFlags) run(cmd *cobra.Command, command []string) error {
 	switch {
 	case f.dryRun:
 		for _, r := range runs {
-			fmt.Fprintln(cmd.OutOrStdout(), report.Printable(r.Label+": "+recorder.ShellWords(r.Command)))
+			fmt.Fprintln(cmd.OutOrStdout(), report.Printable(r.Label+": "+words.Shell(r.Command...)))
 		}
 		return nil
 	case f.slurm != "":
@@ -119,8 +120,8 @@ func (f *sweepFlags) grid(cmd *cobra.Command, command []string) (sweep.Grid, err
 	return grid, err
 }
 
-// givenFlags returns the chosen flags as words, in order of name, with no token in any address.
-func givenFlags(cmd *cobra.Command, chosen func(name string) bool) (words []string) {
+// givenFlags returns the chosen flags as arguments, in order of name, with no token in any address.
+func givenFlags(cmd *cobra.Command, chosen func(name string) bool) (args []string) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		values := []string{flag.Value.String()}
 		if repeated, ok := flag.Value.(pflag.SliceValue); ok {
@@ -130,13 +131,13 @@ func givenFlags(cmd *cobra.Command, chosen func(name string) bool) (words []stri
 		}
 		for _, value := range values {
 			if chosen(flag.Name) {
-				words = append(words, "--"+flag.Name+"="+value)
+				args = append(args, "--"+flag.Name+"="+value)
 			}
 		}
 	})
 	name := func(word string) string { name, _, _ := strings.Cut(word, "="); return name }
-	slices.SortStableFunc(words, func(a, b string) int { return strings.Compare(name(a), name(b)) })
-	return words
+	slices.SortStableFunc(args, func(a, b string) int { return strings.Compare(name(a), name(b)) })
+	return args
 }
 
 func (f *sweepFlags) writeJob(cmd *cobra.Command, grid sweep.Grid, command []string, runs int) error {
@@ -156,6 +157,6 @@ func (f *sweepFlags) writeJob(cmd *cobra.Command, grid sweep.Grid, command []str
 	if err := atomicfile.WriteBytes(f.slurm, []byte(script)); err != nil {
 		return err
 	}
-	printMessage(cmd.ErrOrStderr(), "perfloom", fmt.Sprintf("wrote a job of %s. Submit it with: %s", countOf(runs, "run"), recorder.ShellWords([]string{"sbatch", f.slurm})))
+	printMessage(cmd.ErrOrStderr(), "perfloom", fmt.Sprintf("wrote a job of %s. Submit it with: %s", words.Count(runs, "run"), words.Shell("sbatch", f.slurm)))
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/perfloom/perfloom/cmd/internal/archiveclient"
 	"github.com/perfloom/perfloom/cmd/internal/recorder"
 	"github.com/perfloom/perfloom/cmd/internal/sweep"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -40,7 +41,7 @@ func (s *sweeper) runAll(runs []sweep.Run) error {
 	remaining := slices.DeleteFunc(slices.Clone(runs), s.folder.IsDone)
 	done := len(runs) - len(remaining)
 	if done > 0 {
-		s.say("%d of %s are done already", done, countOf(len(runs), "run"))
+		s.say("%s of %s are done already", words.Number(done), words.Count(len(runs), "run"))
 	}
 	for _, r := range runs {
 		if s.folder.IsDone(r) {
@@ -53,14 +54,14 @@ func (s *sweeper) runAll(runs []sweep.Run) error {
 		if i > 0 {
 			left = fmt.Sprintf(" (about %v left)", (time.Since(started) / time.Duration(i) * time.Duration(len(remaining)-i)).Round(time.Second))
 		}
-		s.say("run %d of %d: %s%s", len(runs)-len(remaining)+i+1, len(runs), r.Label, left)
+		s.say("run %s of %s: %s%s", words.Number(len(runs)-len(remaining)+i+1), words.Number(len(runs)), r.Label, left)
 		err := s.runOne(r)
 		if err == nil {
 			done++
 			s.send(r)
 		}
 		if interrupted := s.cmd.Context().Err(); interrupted != nil {
-			s.say("%d of %s are done; the same command resumes", done, countOf(len(runs), "run"))
+			s.say("%s of %s are done; the same command resumes", words.Number(done), words.Count(len(runs), "run"))
 			return interrupted
 		}
 		if err != nil {
@@ -121,9 +122,9 @@ func (s *sweeper) send(r sweep.Run) {
 }
 
 func (s *sweeper) conclude(done, all int) error {
-	s.say("%d of %s are in %s", done, countOf(all, "run"), s.output)
+	s.say("%s of %s are in %s", words.Number(done), words.Count(all, "run"), s.output)
 	if len(s.failures) > 0 {
-		s.say("%s failed, which the same command tries again:\n%s", countOf(len(s.failures), "run"), strings.Join(s.failures, "\n"))
+		s.say("%s failed, which the same command tries again:\n%s", words.Count(len(s.failures), "run"), strings.Join(s.failures, "\n"))
 	}
 	for _, destination := range s.destinations() {
 		if err := s.unreachable[destination]; err != nil {
@@ -133,6 +134,6 @@ func (s *sweeper) conclude(done, all int) error {
 	if len(s.failures) > 0 {
 		return passOn(exitRunsFailed)
 	}
-	s.say("next: %s", recorder.ShellWords([]string{"perfloom", "report", s.output}))
+	s.say("next: %s", words.Shell("perfloom", "report", s.output))
 	return nil
 }

@@ -139,7 +139,7 @@ func TestSweepRefusals(t *testing.T) {
 		"-o g --ranks 1,2 mpirun -np 4 true":            "always starts 4 ranks",
 		"-o g --parameters size=1,2 echo {sise}":        "no {size}",
 		"-o g echo {threads}":                           "--threads gives it no values",
-		"-o g --threads 1:1000 --repeats 1000 true":     "over 100000 runs",
+		"-o g --threads 1:1000 --repeats 1000 true":     "over 100,000 runs",
 		"-o g --slurm notes.txt cat notes.txt":          "never overwritten",
 		"-o g --parameters ranks=1,2 mpirun -n {ranks}": "--ranks",
 	} {

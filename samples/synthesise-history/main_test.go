@@ -2,11 +2,11 @@ package main
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
-	"github.com/perfloom/perfloom/samples"
 )
 
 func TestTheCommittedHistoriesAreThisProgramsAndAreLabelled(t *testing.T) {
@@ -16,7 +16,7 @@ func TestTheCommittedHistoriesAreThisProgramsAndAreLabelled(t *testing.T) {
 
 func checkHistory(t *testing.T, path string, commits int) {
 	t.Helper()
-	root := formats.Root{FS: samples.Files, Path: path, Label: "sample"}
+	root := formats.Root{FS: os.DirFS(".."), Path: path, Label: "sample"}
 	opened, err := formats.Open(t.Context(), []formats.Root{root}, formats.Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -2,15 +2,15 @@ package main
 
 import (
 	"math"
+	"os"
 	"testing"
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
-	"github.com/perfloom/perfloom/samples"
 )
 
 func TestTheCommittedTableIsThisProgramsAndIsLabelled(t *testing.T) {
-	root := formats.Root{FS: samples.Files, Path: "tables/synthetic-counters.parquet", Label: "sample"}
+	root := formats.Root{FS: os.DirFS(".."), Path: "tables/synthetic-counters.parquet", Label: "sample"}
 	opened, err := formats.Open(t.Context(), []formats.Root{root}, formats.Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -62,12 +62,17 @@ func New(address, token string) (*Client, error) {
 	return &Client{base: base, token: token, http: &http.Client{Transport: transport, CheckRedirect: stay}, patience: 5 * time.Minute}, nil
 }
 
-// Label is the server's address, with no secret in it.
-func (c *Client) Label() string { return c.base }
-
-// Tag sets and unsets tags of the trial whose id starts with id.
-func (c *Client) Tag(ctx context.Context, id string, set map[string]string, unset []string) error {
-	body, err := json.Marshal(TagChange{Set: set, Unset: unset})
+// Tag sets tags of the trial whose id starts with id. An empty value removes one.
+func (c *Client) Tag(ctx context.Context, id string, tags map[string]string) error {
+	change := TagChange{Set: map[string]string{}}
+	for name, value := range tags {
+		if value == "" {
+			change.Unset = append(change.Unset, name)
+		} else {
+			change.Set[name] = value
+		}
+	}
+	body, err := json.Marshal(change)
 	if err != nil {
 		return err
 	}

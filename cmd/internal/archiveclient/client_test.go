@@ -89,7 +89,7 @@ func TestWhereTheTokenComesFrom(t *testing.T) {
 		t.Setenv(TokenVariable, c.variable)
 		t.Setenv(TokenFileVariable, c.file)
 		client, err := New("http://me:password@localhost:8080/perf/"+c.fragment, c.given)
-		if (err != nil) != (c.want == "") || err == nil && (client.token != c.want || client.Label() != "http://localhost:8080/perf") {
+		if (err != nil) != (c.want == "") || err == nil && (client.token != c.want || client.base != "http://localhost:8080/perf") {
 			t.Errorf("%+v: %+v, %v", c, client, err)
 		}
 	}

@@ -17,6 +17,8 @@ const (
 	stepExecutable
 )
 
+func (s step) links() bool { return s == stepLibrary || s == stepExecutable }
+
 // A job is what matters to us in a command line.
 type job struct {
 	step     step

@@ -23,6 +23,8 @@ type driver struct {
 	clang   bool // otherwise it is gcc
 }
 
+var errNeedsLinux = errors.New("recording needs Linux; the traces can then be read on any system")
+
 var launchers = []string{"ccache", "sccache", "distcc"}
 
 func splitCommand(command []string) (compiler, args []string) {
@@ -56,7 +58,7 @@ func identify(ctx context.Context, command []string) (*driver, error) {
 // ForMemory returns the command that does what the given one does, with memory accesses traced.
 func ForMemory(ctx context.Context, command []string) ([]string, error) {
 	if runtime.GOOS != "linux" {
-		return nil, errors.New("recording needs Linux; the traces can then be read on any system")
+		return nil, errNeedsLinux
 	}
 	name, args := splitCommand(command)
 	job := classify(args)

@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfloom/perfloom/cmd/internal/cache"
 	"github.com/perfloom/perfloom/cmd/internal/instrument"
 	"github.com/perfloom/perfloom/cmd/internal/timers"
 )
@@ -33,7 +33,7 @@ type TimedBuild struct {
 // ForTimers prepares a build with timers. The caller must close it.
 func ForTimers(ctx context.Context, command []string, options instrument.Options) (*TimedBuild, error) {
 	if runtime.GOOS != "linux" {
-		return nil, errors.New("recording needs Linux; the traces can then be read on any system")
+		return nil, errNeedsLinux
 	}
 	name, args := splitCommand(command)
 	args = withoutStrayLevel(args)
@@ -101,7 +101,7 @@ var wrapFlag = regexp.MustCompile(`[ ,]--?wrap(?:[=,]| -Xlinker | -Wl,)([A-Za-z_
 
 // pastWrappers returns flags that keep the runtime's own calls from what a link wraps, as tests do to mock the system.
 func pastWrappers(step step, args []string) (flags []string) {
-	if step != stepExecutable && step != stepLibrary {
+	if !step.links() {
 		return nil
 	}
 	for _, match := range wrapFlag.FindAllStringSubmatch(strings.Join(args, " "), -1) {
@@ -124,7 +124,7 @@ func (d *driver) timerFlags(ctx context.Context, folder string, step step, sourc
 		if err != nil {
 			return "", nil, err
 		}
-		include, err := Cached("include", string(public), nil, func(draft string) error {
+		include, err := cache.Compiled("include", string(public), nil, func(draft string) error {
 			return os.WriteFile(filepath.Join(draft, "perfloom.h"), public, 0o644)
 		})
 		if err != nil {
@@ -142,7 +142,7 @@ func (d *driver) timerFlags(ctx context.Context, folder string, step step, sourc
 	if len(sources) > 0 && !d.clang {
 		flags = append(flags, "-frecord-gcc-switches") // where record finds the flags
 	}
-	if step != stepExecutable && step != stepLibrary {
+	if !step.links() {
 		return header, flags, nil
 	}
 	units, err := fs.Glob(timers.Runtime(), "*.c")
@@ -157,9 +157,11 @@ func (d *driver) timerFlags(ctx context.Context, folder string, step step, sourc
 
 // buildFortranModule returns a folder with perfloom.mod. The module only declares, so there is no object.
 func (d *driver) buildFortranModule(ctx context.Context, source string) (string, error) {
-	return Cached("module", d.version+source, nil, func(draft string) error {
+	return cache.Compiled("module", d.version+source, nil, func(draft string) error {
 		args := slices.Concat(d.command[1:], []string{"-fsyntax-only", "-J" + draft, source})
-		if output, err := exec.CommandContext(ctx, d.command[0], args...).CombinedOutput(); err != nil {
+		if output, err := exec.CommandContext(ctx, d.command[0], args...).CombinedOutput(); ctx.Err() != nil {
+			return ctx.Err()
+		} else if err != nil {
 			return fmt.Errorf("%s cannot build the Fortran module: %w\n%s", strings.Join(d.command, " "), err, output)
 		}
 		return nil
@@ -167,7 +169,7 @@ func (d *driver) buildFortranModule(ctx context.Context, source string) (string,
 }
 
 func timerLibraries(step step) []string {
-	if step != stepExecutable && step != stepLibrary {
+	if !step.links() {
 		return nil
 	}
 	return []string{"-lpthread", "-ldl"}

@@ -100,6 +100,13 @@ func TestEveryKindOfMeter(t *testing.T) {
 	}
 }
 
+func TestOtherNodesAreToldWherePAPIIs(t *testing.T) {
+	t.Setenv("PERFLOOM_PAPI", "/opt/papi/libpapi.so")
+	if got := started(t, Options{Counters: "papi:PAPI_FP_OPS"}).Environment(); !slices.Contains(got, "PERFLOOM_PAPI=/opt/papi/libpapi.so") {
+		t.Errorf("the ranks get %q", got)
+	}
+}
+
 func TestAFailingDriverIsNamed(t *testing.T) {
 	machine(t, map[string]string{"nvidia-smi": "#!/bin/sh\necho 'NVIDIA-SMI has failed, no driver'; exit 9"})
 	s := started(t, Options{Power: true})

@@ -17,9 +17,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -122,6 +122,7 @@ func Start(o Options, spool string, command []string) (*Session, error) {
 		return nil, err
 	}
 	s.setenv("PERFLOOM_COUNTERS", encodeEvents(s.events))
+	s.setenv("PERFLOOM_PAPI", os.Getenv("PERFLOOM_PAPI")) // a launcher passes on only what is listed here
 	s.setenv("PERFLOOM_PLAN", encodeRegions(regions))
 	if !needsAgents {
 		return s, nil
@@ -219,26 +220,13 @@ func (s *Session) AddTo(trial *model.Trial) []model.Warning {
 		}
 	}
 	if unmet != nil {
-		s.warn("The run never entered the plan's %s. Regions need a program built with \"perfloom cc --timers\", and the names that its profile shows.", quoted(unmet))
+		s.warn("The run never entered the plan's %s. Regions need a program built with \"perfloom cc --timers\", and the names that its profile shows.", words.Names(unmet...))
 	}
 	var warnings []model.Warning
 	for _, text := range s.warnings {
 		warnings = append(warnings, model.Warning{Text: text})
 	}
 	return warnings
-}
-
-// quoted lists users' words between backticks, where sharing can mask them.
-func quoted(names []string) string {
-	const most = 8
-	var words []string
-	for _, name := range names[:min(most, len(names))] {
-		words = append(words, "`"+strings.ReplaceAll(name, "`", "'")+"`")
-	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(words, ", "), len(names)-most)
-	}
-	return strings.Join(words, ", ")
 }
 
 // A grouping gathers names by what there is to say of them, so that it is said once.

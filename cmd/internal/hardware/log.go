@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -131,10 +132,10 @@ func (s *Session) addNodes(trial *model.Trial) {
 			}
 		}
 		if idle != nil {
-			notes.add("these meters showed nothing and are left out: "+quoted(idle)+". The run may be shorter than their step, or a virtual machine hides them.", n.host)
+			notes.add("these meters showed nothing and are left out: "+words.Names(idle...)+". The run may be shorter than their step, or a virtual machine hides them.", n.host)
 		}
 	}
 	for _, text := range notes.texts {
-		s.warn("On %s, %s", quoted(notes.names[text]), text)
+		s.warn("On %s, %s", words.Names(notes.names[text]...), text)
 	}
 }

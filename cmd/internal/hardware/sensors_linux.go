@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfloom/perfloom/cmd/internal/words"
 )
 
 // A sensor is a file that starts with a number.
@@ -79,7 +81,7 @@ func findSensors(sysfs string) (sensors []*sensor, warnings []string) {
 			case errors.Is(err, fs.ErrPermission):
 				warnings = append(warnings, fmt.Sprintf("%s is missing, since only root may read it. As root: chmod a+r /sys/%s", source.name, source.files))
 			default:
-				warnings = append(warnings, fmt.Sprintf("the meter %s is missing, since its driver gives no reading.", quoted([]string{s.name})))
+				warnings = append(warnings, fmt.Sprintf("the meter %s is missing, since its driver gives no reading.", words.Names(s.name)))
 			}
 		}
 	}

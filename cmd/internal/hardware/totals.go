@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -72,7 +73,7 @@ func (s *Session) addTotals(trial *model.Trial) {
 		}
 	}
 	for _, why := range missing.texts {
-		s.warn("Not counted: %s, since %s", quoted(missing.names[why]), why)
+		s.warn("Not counted: %s, since %s", words.Names(missing.names[why]...), why)
 	}
 	s.dropUncounted(p)
 	s.markSampled(p)
@@ -111,6 +112,6 @@ func (s *Session) markSampled(p *model.Profile) {
 		}
 	}
 	if sampled != nil {
-		s.warn("These events took turns on the processor's counters, so they are scaled estimates, and rough for short regions: %s. Count fewer at once for exact values.", quoted(sampled))
+		s.warn("These events took turns on the processor's counters, so they are scaled estimates, and rough for short regions: %s. Count fewer at once for exact values.", words.Names(sampled...))
 	}
 }

@@ -72,8 +72,7 @@ func File(source Source, options Options) (*Result, error) {
 	case C, CPP:
 		return clike.Instrument(clike.Source{File: source.Path, Text: text, CPP: source.Language == CPP, Headers: headers(source, text)}, options), nil
 	case FixedFortran, FreeFortran:
-		byLanguage := map[Language]string{FixedFortran: "-ffixed-form", FreeFortran: "-ffree-form"}[source.Language]
-		return fortran.Instrument(source.Path, text, fortran.FormOf(source.Path, append([]string{byLanguage}, source.Flags...)), options)
+		return fortran.Instrument(source.Path, text, fortran.FormOf(source.Language == FixedFortran, source.Flags), options)
 	}
 	return nil, fmt.Errorf("%s is not named like a C, C++ or Fortran source, such as .c, .cpp, .f or .f90", source.Path)
 }

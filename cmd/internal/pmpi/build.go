@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfloom/perfloom/cmd/internal/compiler"
+	"github.com/perfloom/perfloom/cmd/internal/cache"
 	"github.com/perfloom/perfloom/cmd/internal/timers"
 )
 
@@ -36,7 +36,7 @@ func build(ctx context.Context, cc []string, o Options) (string, error) {
 	version, _ := run("--version")
 	paths, _ := run("-show")
 	recipe := fmt.Sprintln(cc, string(version), string(paths), buildFlags, o.MPI)
-	folder, err := compiler.Cached("calls", recipe, []fs.FS{timers.Runtime(), wrapper}, func(draft string) error {
+	folder, err := cache.Compiled("calls", recipe, []fs.FS{timers.Runtime(), wrapper}, func(draft string) error {
 		if o.Building != nil {
 			o.Building(strings.Join(cc, " "))
 		}

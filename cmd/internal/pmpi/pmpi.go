@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/perfloom/perfloom/cmd/internal/cache"
 )
 
 // Options say what to measure.
@@ -37,7 +39,7 @@ func Prepare(ctx context.Context, command []string, o Options) (prepared, enviro
 		return nil, nil, err
 	}
 	if strings.ContainsAny(library, " :,") {
-		return nil, nil, fmt.Errorf("%s cannot be preloaded, because its path has a space, colon or comma. XDG_CACHE_HOME can name another folder", library)
+		return nil, nil, fmt.Errorf("%s cannot be preloaded, because its path has a space, colon or comma. %s can name another folder", library, cache.Variable)
 	}
 	// The user's libraries stay first, as sanitizers demand.
 	preload := strings.TrimLeft(os.Getenv("LD_PRELOAD")+":"+library, ":")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -90,7 +91,7 @@ func (r *Recording) gaps() []string {
 	var gaps []string
 	h := r.spool.header
 	if o := r.options; o.Sample > 1 {
-		gaps = append(gaps, fmt.Sprintf("The trace is sampled: each thread kept %d consecutive accesses out of every %d.", o.Burst, o.Burst*o.Sample))
+		gaps = append(gaps, fmt.Sprintf("The trace is sampled: each thread kept %s out of every %s.", words.Count(o.Burst, "consecutive access"), words.Number(o.Burst*o.Sample)))
 	}
 	if h.Full != 0 {
 		gaps = append(gaps, "The trace stops where it reached the size limit, before the end of the run.")
@@ -99,7 +100,7 @@ func (r *Recording) gaps() []string {
 		gaps = append(gaps, fmt.Sprintf("The trace stops where its temporary file could not grow (%v), before the end of the run.", syscall.Errno(h.Error)))
 	}
 	if h.Dropped > 0 {
-		gaps = append(gaps, fmt.Sprintf("The trace lacks %d events, because signal handlers interrupted the tracer.", h.Dropped))
+		gaps = append(gaps, fmt.Sprintf("The trace lacks %s, because signal handlers interrupted the tracer.", words.Count(h.Dropped, "event")))
 	}
 	// A shell or launcher in between turns a signal into a status.
 	if r.Exit.Signal != 0 || h.Finished == 0 && r.Exit.Status != 0 {
@@ -125,7 +126,7 @@ func (r *Recording) omissions(s *survey) []model.Warning {
 			"or a library that binds its own symbols (-Bsymbolic, or a version script).")
 	}
 	if s.heap.unnamed > 0 {
-		texts = append(texts, fmt.Sprintf("The first %d heap blocks to be accessed are named, and %d more are not.", mostBlocks, s.heap.unnamed))
+		texts = append(texts, fmt.Sprintf("The first %s heap blocks to be accessed are named, and %s more are not.", words.Number(mostBlocks), words.Number(s.heap.unnamed)))
 	}
 	warnings := make([]model.Warning, len(texts))
 	for i, text := range texts {

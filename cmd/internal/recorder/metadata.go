@@ -5,13 +5,12 @@ import (
 	"maps"
 	"os"
 	"os/user"
-	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -36,7 +35,7 @@ func (r *Recording) describe(trial *model.Trial) {
 	meta["run.starting_timestamp"] = strconv.FormatInt(r.Started.UnixMicro(), 10) // places a power log
 	meta["run.elapsed_seconds"] = strconv.FormatFloat(r.Elapsed.Seconds(), 'f', 6, 64)
 	meta["run.exit_status"] = strconv.Itoa(r.Exit.Status)
-	meta["run.command"] = ShellWords(r.command)
+	meta["run.command"] = words.Shell(r.command...)
 	meta["run.user"] = userName()
 	fill("run.job", os.Getenv("SLURM_JOB_ID"))
 	for key, value := range o.Defaults {
@@ -73,60 +72,4 @@ func userName() string {
 		return current.Username
 	}
 	return ""
-}
-
-// anonymise keeps only metadata that is known to be harmless, numbers the hosts, and drops folders.
-func (r *Recording) anonymise(t *model.Trial) {
-	maps.DeleteFunc(t.Meta, func(key, _ string) bool {
-		isTiming := key == model.MetaDate || key == "run.starting_timestamp" || key == "run.elapsed_seconds" || key == "run.exit_status"
-		return !isTiming && !model.IsPublicMetadata(key)
-	})
-	number := func(host *string) { *host = r.NumberHost(*host) }
-	dropFolders := func(regions []model.Region) {
-		for i := range regions {
-			_, regions[i].File = path.Split(regions[i].File)
-			_, regions[i].Module = path.Split(regions[i].Module)
-		}
-	}
-	if t.Profile != nil {
-		dropFolders(t.Profile.Regions)
-	}
-	if t.Timeline != nil {
-		dropFolders(t.Timeline.Regions)
-		for i := range t.Timeline.Tracks {
-			number(&t.Timeline.Tracks[i].Host)
-		}
-	}
-	for i := range t.Series {
-		number(&t.Series[i].Host)
-	}
-	if t.Accesses != nil {
-		for pc, line := range t.Accesses.Code {
-			_, line.File = path.Split(line.File)
-			t.Accesses.Code[pc] = line
-		}
-	}
-}
-
-// NumberHost returns what an anonymous trial calls a host.
-func (r *Recording) NumberHost(host string) string {
-	if host == "" {
-		return ""
-	}
-	if !slices.Contains(r.hosts, host) {
-		r.hosts = append(r.hosts, host)
-	}
-	return "node" + strconv.Itoa(slices.Index(r.hosts, host))
-}
-
-// ShellWords writes a command so that a POSIX shell reads the same words.
-func ShellWords(words []string) string {
-	isSpecial := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'\\$`*?[]{}()<>|&;#~!", r) }
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.ContainsFunc(word, isSpecial) || i == 0 && strings.Contains(word, "=") {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

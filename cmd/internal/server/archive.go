@@ -36,8 +36,10 @@ type Archive struct {
 
 // NewArchive serves trials that are at most maxBytes long. With no token it makes one up.
 func NewArchive(name string, trials *archive.Archive, token string, maxBytes int64) *Archive {
-	a := &Archive{name: name, trials: trials, Token: token, Log: func(error) {}, limits: defaultLimits(maxBytes), decoders: make(chan struct{}, maxDecoders)}
-	a.packedBudget = packedBudget
+	a := &Archive{
+		name: name, trials: trials, Token: token, Log: func(error) {}, limits: defaultLimits(maxBytes),
+		packedBudget: packedBudget, decoders: make(chan struct{}, maxDecoders),
+	}
 	if token == "" {
 		a.Token = rand.Text()
 		a.PageToken = a.Token

@@ -347,8 +347,8 @@ func TestTagAndRemove(t *testing.T) {
 	kept, _, _ := s.add(t, foldedTrial(t, "main;solve 5\n"))
 	dropped, _, _ := s.add(t, foldedTrial(t, "main;solve 6\n"))
 	for _, err := range []error{
-		s.client.Tag(t.Context(), kept, map[string]string{"release": "v1", "draft": "yes"}, nil),
-		s.client.Tag(t.Context(), kept, nil, []string{"draft"}),
+		s.client.Tag(t.Context(), kept, map[string]string{"release": "v1", "draft": "yes"}),
+		s.client.Tag(t.Context(), kept, map[string]string{"draft": ""}),
 		s.client.Remove(t.Context(), dropped),
 	} {
 		if err != nil {
@@ -361,7 +361,7 @@ func TestTagAndRemove(t *testing.T) {
 	if err := s.client.Remove(t.Context(), dropped); err == nil || !strings.Contains(err.Error(), "no such trial") {
 		t.Errorf("removing twice: %v", err)
 	}
-	if err := s.client.Tag(t.Context(), kept, map[string]string{"": "x"}, nil); err == nil || !strings.Contains(err.Error(), "Nothing was stored") {
+	if err := s.client.Tag(t.Context(), kept, map[string]string{"": "x"}); err == nil || !strings.Contains(err.Error(), "Nothing was stored") {
 		t.Errorf("a tag with no name: %v", err)
 	}
 }

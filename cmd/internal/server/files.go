@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/formats"
 )
 
@@ -91,7 +92,7 @@ func (f *Files) add(root, label string) error {
 		case onDisk != root && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case len(f.list) == maxFiles:
-			return fmt.Errorf("it has more than %d files; name the ones to open", maxFiles)
+			return fmt.Errorf("it has more than %s files; name the ones to open", words.Number(maxFiles))
 		}
 		if info, err := os.Stat(onDisk); err == nil && info.Mode().IsRegular() {
 			within := filepath.ToSlash(strings.TrimPrefix(onDisk, root))

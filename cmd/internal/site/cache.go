@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/perfloom/perfloom"
+	"github.com/perfloom/perfloom/cmd/internal/cache"
 )
 
 // A part is one half of the build, cached on its own.
@@ -22,8 +23,10 @@ type part struct {
 	build   func(ctx context.Context, sources, out string) error
 }
 
-// keepUnused is how long the cache keeps a build that nothing has used.
-const keepUnused = 7 * 24 * time.Hour
+const (
+	cacheName  = "site"             // the folder of the cache that holds the parts
+	keepUnused = 7 * 24 * time.Hour // how long it keeps one that nothing has used
+)
 
 // cached returns the part's files, building them unless the cache has them for these sources.
 func (b Builder) cached(ctx context.Context, p part) (fs.FS, error) {
@@ -31,35 +34,22 @@ func (b Builder) cached(ctx context.Context, p part) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	cache, err := cacheFolder()
-	if err != nil {
-		return nil, err
-	}
-	folder := filepath.Join(cache, p.name+"-"+key)
-	if _, err := os.Stat(folder); err == nil {
-		_ = os.Chtimes(folder, time.Time{}, time.Now()) // only delays its removal
-		return os.DirFS(folder), nil
-	}
-
-	fmt.Fprintln(b.Log, p.notice)
-	removeUnused(cache)
-	work, err := os.MkdirTemp(cache, "building-")
-	if err != nil {
-		return nil, cacheError(err)
-	}
-	defer os.RemoveAll(work)
-	from, out := filepath.Join(work, "sources"), filepath.Join(work, "out")
-	if err := sources.Write(from); err != nil {
-		return nil, cacheError(err)
-	}
-	if err := p.build(ctx, from, out); err != nil {
-		return nil, err
-	}
-	if err := os.Rename(out, folder); err != nil {
-		if _, missing := os.Stat(folder); missing != nil { // otherwise another process was first
-			return nil, cacheError(err)
+	folder, err := cache.Folder(filepath.Join(cacheName, p.name+"-"+key), func(draft string) error {
+		fmt.Fprintln(b.Log, p.notice)
+		removeUnused()
+		from := filepath.Join(draft, "sources")
+		if err := sources.Write(from); err != nil {
+			return err
 		}
+		if err := p.build(ctx, from, draft); err != nil {
+			return err
+		}
+		return os.RemoveAll(from)
+	})
+	if err != nil {
+		return nil, err
 	}
+	_ = os.Chtimes(folder, time.Time{}, time.Now()) // only delays its removal
 	return os.DirFS(folder), nil
 }
 
@@ -83,34 +73,12 @@ func (p part) read() (Files, string, error) {
 	return sources, fmt.Sprintf("%x", hash.Sum(nil)[:10]), nil
 }
 
-func cacheFolder() (string, error) {
-	folder := os.Getenv("PERFLOOM_CACHE")
-	if folder == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
-			return "", cacheError(err)
-		}
-		folder = filepath.Join(user, "perfloom")
-	}
-	folder, err := filepath.Abs(filepath.Join(folder, "site"))
-	if err == nil {
-		err = os.MkdirAll(folder, 0o755)
-	}
-	if err != nil {
-		return "", cacheError(err)
-	}
-	return folder, nil
-}
-
-func cacheError(err error) error {
-	return fmt.Errorf("cannot use the cache folder: %w. Set PERFLOOM_CACHE to a folder that you can write", err)
-}
-
-func removeUnused(cache string) {
-	entries, _ := os.ReadDir(cache) // tidying is optional
+func removeUnused() {
+	builds, _ := cache.Path(cacheName) // tidying is optional
+	entries, _ := os.ReadDir(builds)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepUnused {
-			_ = os.RemoveAll(filepath.Join(cache, entry.Name()))
+			_ = os.RemoveAll(filepath.Join(builds, entry.Name()))
 		}
 	}
 }

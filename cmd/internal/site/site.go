@@ -10,7 +10,7 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/perfloom/perfloom/samples"
+	"github.com/perfloom/perfloom/cmd/internal/samples"
 	"github.com/perfloom/perfloom/web/page"
 )
 
@@ -52,7 +52,7 @@ func (b Builder) Site(ctx context.Context) (*Site, error) {
 			Synthetic: sample.Synthetic, Answer: sample.Answer, Fixes: sample.Fixes,
 		}
 		for _, path := range sample.Paths {
-			if files["samples/"+path], err = samples.Files.ReadFile(path); err != nil {
+			if files["samples/"+path], err = samples.Read(path); err != nil {
 				return nil, err
 			}
 			offered.Files = append(offered.Files, "samples/"+path)
@@ -60,7 +60,7 @@ func (b Builder) Site(ctx context.Context) (*Site, error) {
 		config.Samples = append(config.Samples, offered)
 	}
 	for _, path := range samples.Lessons() {
-		text, err := samples.LessonFiles.ReadFile(path)
+		text, err := samples.Read(path)
 		if err != nil {
 			return nil, err
 		}

@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfloom/perfloom/cmd/internal/words"
 )
 
-// MostRuns bounds a grid.
-const MostRuns = 100_000
+const mostRuns = 100_000
 
 // The axes that set something besides their places in the command.
 const (
@@ -69,8 +70,8 @@ func ParseCounts(list string) (values []string, err error) {
 			return nil, fmt.Errorf("the range %s never reaches its end", item)
 		}
 		for n := first; n <= last; {
-			if values = append(values, strconv.FormatInt(n, 10)); len(values) > MostRuns {
-				return nil, fmt.Errorf("it has over %d values", MostRuns)
+			if values = append(values, strconv.FormatInt(n, 10)); len(values) > mostRuns {
+				return nil, fmt.Errorf("it has over %s values", words.Number(mostRuns))
 			}
 			if multiplies {
 				n *= step
@@ -123,15 +124,15 @@ func (g Grid) check() error {
 		case len(a.Values) > 1 && a.Name != Threads && a.Name != Frequency && !g.Uses(a.Name):
 			return fmt.Errorf("the command has no {%s}, so its values would all run alike", a.Name)
 		}
-		named[a.Name], runs = true, min(runs, MostRuns+1)*len(a.Values)
+		named[a.Name], runs = true, min(runs, mostRuns+1)*len(a.Values)
 	}
 	for name, flag := range map[string]string{Threads: "--threads", Ranks: "--ranks", Frequency: "--freq"} {
 		if g.Uses(name) && !named[name] {
 			return fmt.Errorf("the command has {%s}, and %s gives it no values", name, flag)
 		}
 	}
-	if runs > MostRuns {
-		return fmt.Errorf("the grid has over %d runs", MostRuns)
+	if runs > mostRuns {
+		return fmt.Errorf("the grid has over %s runs", words.Number(mostRuns))
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/perfloom/perfloom/cmd/internal/recorder"
+	"github.com/perfloom/perfloom/cmd/internal/words"
 )
 
 // SlurmScript returns a job that runs the sweep command in a folder, within one allocation that fits the largest run.
@@ -23,7 +23,7 @@ export SRUN_CPUS_PER_TASK=%[2]d
 %[3]s || exit
 exec %[4]s
 `
-	return fmt.Sprintf(script, g.largest(Ranks), g.largest(Threads), recorder.ShellWords([]string{"cd", folder}), recorder.ShellWords(command))
+	return fmt.Sprintf(script, g.largest(Ranks), g.largest(Threads), words.Shell("cd", folder), words.Shell(command...))
 }
 
 func (g Grid) largest(name string) int {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/perfloom/perfloom/cmd/internal/words"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -242,11 +243,11 @@ func subject(processes []*process) string {
 func (r *reader) sayWhatIsInexact(p *model.Profile) {
 	throttled := slices.DeleteFunc(slices.Clone(p.Regions), func(region model.Region) bool { return !region.Throttled })
 	if len(throttled) > 0 {
-		which := "`" + strings.ReplaceAll(throttled[0].Name, "`", "'") + "` was"
+		which := " was"
 		if len(throttled) > 1 {
-			which = fmt.Sprintf("%s and %d more were", strings.TrimSuffix(which, " was"), len(throttled)-1)
+			which = " and " + words.Number(len(throttled)-1) + " more were"
 		}
-		r.warn(which + " throttled, being tiny and frequent: later calls are not counted, and their time lies with their callers.")
+		r.warn(words.Names(throttled[0].Name) + which + " throttled, being tiny and frequent: later calls are not counted, and their time lies with their callers.")
 	}
 	if p.RoundedSizes {
 		r.warn("A call had too many distinct sizes, so later ones are rounded down to a power of two. PERFLOOM_SIZES raises the limit.")

@@ -172,7 +172,7 @@ func (p *parser) calledInLoops() map[string]bool {
 			fromLoops = append(fromLoops, callees(l.first, l.last)...)
 		}
 	}
-	return points.CalledInLoops(fromLoops, calls)
+	return points.Reachable(fromLoops, calls)
 }
 
 func (e *editor) choose() {

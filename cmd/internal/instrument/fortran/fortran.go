@@ -14,8 +14,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,11 +26,9 @@ type Form struct {
 	Columns int // in fixed form, the last column that counts
 }
 
-var fixedEndings = strings.Fields(".f .for .ftn .fpp")
-
-// FormOf returns the form in which gfortran reads a file, given its flags.
-func FormOf(file string, flags []string) Form {
-	form := Form{Fixed: slices.Contains(fixedEndings, strings.ToLower(filepath.Ext(file))), Columns: 72}
+// FormOf returns the form in which gfortran reads a file, given what its name implies and the flags.
+func FormOf(namedFixed bool, flags []string) Form {
+	form := Form{Fixed: namedFixed, Columns: 72}
 	for _, flag := range flags {
 		if length, found := strings.CutPrefix(flag, "-ffixed-line-length-"); found {
 			if form.Columns, _ = strconv.Atoi(length); form.Columns <= labelColumns {

@@ -13,10 +13,12 @@ import (
 
 var allLoops = points.Options{Level: points.AllLoops}
 
+func namedFixed(file string) bool { return strings.EqualFold(filepath.Ext(file), ".f") }
+
 // account lists the points as "line name", and then the skips as "line: reason".
 func account(t *testing.T, file, text string, options points.Options, flags ...string) (lines []string) {
 	t.Helper()
-	result, err := Instrument(file, []byte(text), FormOf(file, flags), options)
+	result, err := Instrument(file, []byte(text), FormOf(namedFixed(file), flags), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +117,7 @@ func FuzzInstrument(f *testing.F) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(string(text), FormOf(file, nil).Fixed)
+		f.Add(string(text), namedFixed(file))
 	}
 	f.Fuzz(func(t *testing.T, text string, fixed bool) {
 		form := Form{Fixed: fixed, Columns: 72}

@@ -23,13 +23,13 @@ type planner struct {
 }
 
 func plan(source *source, o *outline, options points.Options, result *points.Result) {
-	inLoops := points.CalledInLoops(o.fromLoops, o.calls)
+	inLoops := points.Reachable(o.fromLoops, o.calls)
 	for _, unit := range o.units {
 		if unit.device {
 			o.fromDevices = append(o.fromDevices, unit.name)
 		}
 	}
-	onDevices := points.CalledInLoops(o.fromDevices, o.calls)
+	onDevices := points.Reachable(o.fromDevices, o.calls)
 	used := map[int]bool{}
 	for _, it := range source.items {
 		used[it.label] = true

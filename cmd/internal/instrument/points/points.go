@@ -124,11 +124,10 @@ func LoopName(procedure string, line int) string {
 	return fmt.Sprintf("%s loop at line %d", procedure, line)
 }
 
-// CalledInLoops returns the procedures that run inside a loop, given the names that loops call
-// and the names that each procedure calls.
-func CalledInLoops(fromLoops []string, calls map[string][]string) map[string]bool {
+// Reachable returns the given procedures and all that they call, directly or not.
+func Reachable(callers []string, calls map[string][]string) map[string]bool {
 	reached := map[string]bool{}
-	for queue := slices.Clone(fromLoops); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(callers); len(queue) > 0; queue = queue[1:] {
 		if name := queue[0]; !reached[name] {
 			reached[name] = true
 			queue = append(queue, calls[name]...)

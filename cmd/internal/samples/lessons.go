@@ -1,13 +1,7 @@
 package samples
 
-import "embed"
-
-// LessonFiles holds the guided lessons, in the form that docs/teaching.md describes.
-//
-//go:embed lessons/*.md
-var LessonFiles embed.FS
-
-// Lessons returns the paths within [LessonFiles], in the order of a course. Links use the files' names.
+// Lessons returns the paths of the guided lessons, in the order of a course. Links use the files' names.
+// docs/teaching.md describes their form.
 func Lessons() []string {
 	return []string{
 		"lessons/strides.md", "lessons/struct-layout.md", "lessons/false-sharing.md", "lessons/first-touch.md",

@@ -1,13 +1,13 @@
-// Package samples holds the small inputs that the first screen offers. The script record makes the
-// traces from the programs beside it, and the commands synthesise and synthesise-history make the synthetic data.
+// Package samples lists the small inputs and the lessons that the first screen offers.
+//
+// Their files are in the top-level folder samples. There the script record makes the traces from the
+// programs, and the commands synthesise and synthesise-history make the synthetic data.
 package samples
 
-import "embed"
+import "github.com/perfloom/perfloom"
 
-// Files holds the samples' files.
-//
-//go:embed traces/*.parquet tables histories
-var Files embed.FS
+// Read returns a sample's or a lesson's file.
+func Read(path string) ([]byte, error) { return perfloom.Sources.ReadFile("samples/" + path) }
 
 // A Sample is a set of files that open together, and the question that they answer.
 type Sample struct {
@@ -19,7 +19,7 @@ type Sample struct {
 	Synthetic bool     // generated, not measured
 	Answer    string   // the analysis whose findings come first; may be empty
 	Fixes     string   // the name of the sample whose fault is mended in this one
-	Paths     []string // within Files
+	Paths     []string // for Read
 }
 
 const (
@@ -37,7 +37,7 @@ var memoryFaults = []struct{ program, question, before, after string }{
 	},
 	{
 		"serial-init", "Where should this field's pages live?",
-		"One thread fills a field that four threads then sweep.",
+		"One thread fills a field that three threads then sweep.",
 		"Each thread fills the part that it will sweep.",
 	},
 	{
