@@ -2,9 +2,12 @@ package bridge
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/perfloom/perfloom/core/model"
 )
 
 func file(path, content string) File {
@@ -48,4 +51,12 @@ func TestFailuresAreAnswers(t *testing.T) {
 	handle(t, s, Request{Method: "open", Params: []byte("{}"), Files: []File{file("nothing.csv", "")}}, `"problem":"empty"`)
 	handle(t, s, Request{Method: "run", Params: []byte(`{"analysis":"info"}`)}, "no file is open")
 	handle(t, s, Request{Method: "table", Params: []byte("{}")}, "internal error")
+}
+
+func TestOnlyATagLosesItsValueTrue(t *testing.T) {
+	meta := model.Metadata{"parameter.tiled": "true", "tag.nightly": "true"}
+	got := entries(&model.Data{Trials: []*model.Trial{{Meta: meta}}})[0]
+	if !slices.Equal(got.Parameters, []string{"tiled=true"}) || !slices.Equal(got.Tags, []string{"nightly"}) {
+		t.Errorf("got the parameters %q and the tags %q", got.Parameters, got.Tags)
+	}
 }

@@ -74,12 +74,12 @@ func entries(data *model.Data) []entry {
 	return list
 }
 
-// pairs returns the metadata under a prefix as "name=value", or as the name alone where it is merely set.
+// pairs returns the metadata under a prefix as "name=value", and a tag that is merely set as its name alone.
 func pairs(meta model.Metadata, prefix string) []string {
 	found := []string{}
 	for key, value := range meta {
 		if name, ok := strings.CutPrefix(key, prefix); ok {
-			if value != "true" {
+			if prefix != model.TagPrefix || value != "true" {
 				name += "=" + value
 			}
 			found = append(found, name)
