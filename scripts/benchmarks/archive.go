@@ -69,13 +69,7 @@ func writeSlowRun(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = formats.Write(ctx, file, data, formats.WriteOptions{Format: "parquet"})
-	return err
+	return writeTrial(ctx, path, data.Trials[0], "parquet")
 }
 
 func benchArchive(ctx context.Context, b *bench) error {

@@ -8,16 +8,7 @@ import (
 
 func benchCache(ctx context.Context, b *bench) error {
 	const length, target = 20_000_000, 3
-	traces, err := b.traces(ctx, "fft-32", "lu-32", "radix-32")
-	if err != nil {
-		return err
-	}
-	for _, t := range traces {
-		t.length = length
-		path, err := b.stored(ctx, t, "parquet")
-		if err != nil {
-			return err
-		}
+	return b.eachStored(ctx, length, []string{"fft-32", "lu-32", "radix-32"}, func(t trace, path string) error {
 		var printed string
 		costs, err := b.compare(b.place(ctx, &printed, path, "--cache", "512KiB"), b.place(ctx, new(string), path))
 		if err != nil {
@@ -25,12 +16,12 @@ func benchCache(ctx context.Context, b *bench) error {
 		}
 		misses, remote := replay(t)
 		if err := checkRemote(printed, remote); err != nil {
-			return fmt.Errorf("%s: %w", t, err)
+			return err
 		}
 		work := fmt.Sprintf("`placement --cache 512KiB` (%.1f%% miss)", 100*float64(misses)/length)
 		b.rows = append(b.rows, row{work, t.String(), "plain `placement`", b.seconds(costs[0]), b.seconds(costs[1]), inSeconds, target})
-	}
-	return nil
+		return nil
+	})
 }
 
 // replay is the cache model written plainly: each set is a list, oldest first, and a write asks every

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -87,6 +88,9 @@ func process(ctx context.Context, command ...string) (cost, string, error) {
 	}
 	var w watched
 	err = runForJSON(exec.CommandContext(ctx, self, append([]string{watchCommand}, command...)...), &w)
+	if w.Cost.Peak == 0 { // it was not measured, and JSON has no NaN
+		w.Cost.Peak = math.NaN()
+	}
 	return w.Cost, w.Output, err
 }
 

@@ -22,16 +22,7 @@ func (b *bench) place(ctx context.Context, policies *string, args ...string) sid
 
 func benchPlacement(ctx context.Context, b *bench) error {
 	const length, target, megabytes = 100_000_000, 0.8, 200
-	traces, err := b.traces(ctx, "radix-32")
-	if err != nil {
-		return err
-	}
-	for _, t := range traces {
-		t.length = length
-		path, err := b.stored(ctx, t, "parquet")
-		if err != nil {
-			return err
-		}
+	return b.eachStored(ctx, length, []string{"radix-32"}, func(t trace, path string) error {
 		var printed string
 		var peer struct {
 			peerResult
@@ -45,43 +36,34 @@ func benchPlacement(ctx context.Context, b *bench) error {
 			return err
 		}
 		if err := checkRemote(printed, peer.Remote); err != nil {
-			return fmt.Errorf("%s: %w", t, err)
+			return err
 		}
 		b.rows = append(b.rows,
 			row{"`placement`, whole process", t.String(), peer.Peer + ", query alone", b.seconds(costs[0]), b.seconds(costs[1]), inSeconds, target},
 			row{"`placement`, peak memory", t.String(), "the limit", costs[0].Peak, megabytes, inMegabytes, 1},
 		)
-	}
-	return nil
+		return nil
+	})
 }
 
 func benchMsgpack(ctx context.Context, b *bench) error {
 	const length, target = 20_000_000, 2
-	traces, err := b.traces(ctx, "radix-32")
-	if err != nil {
-		return err
-	}
-	for _, t := range traces {
-		t.length = length
-		var sides []side
-		var printed [2]string
-		for i, format := range []string{"msgpack", "parquet"} {
-			path, err := b.stored(ctx, t, format)
-			if err != nil {
-				return err
-			}
-			sides = append(sides, b.place(ctx, &printed[i], path))
+	return b.eachStored(ctx, length, []string{"radix-32"}, func(t trace, path string) error {
+		packed, err := b.stored(ctx, t, "msgpack")
+		if err != nil {
+			return err
 		}
-		costs, err := b.compare(sides...)
+		var printed [2]string
+		costs, err := b.compare(b.place(ctx, &printed[0], packed), b.place(ctx, &printed[1], path))
 		if err != nil {
 			return err
 		}
 		if printed[0] == "" || printed[0] != printed[1] {
-			return fmt.Errorf("%s: msgpack gives\n%sand Parquet\n%s", t, printed[0], printed[1])
+			return fmt.Errorf("msgpack gives\n%sand Parquet\n%s", printed[0], printed[1])
 		}
 		b.rows = append(b.rows, row{"`placement` from msgpack", t.String(), "the same from Parquet", b.seconds(costs[0]), b.seconds(costs[1]), inSeconds, target})
-	}
-	return nil
+		return nil
+	})
 }
 
 func checkRemote(policies string, want map[string]int64) error {

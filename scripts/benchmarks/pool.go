@@ -17,13 +17,9 @@ var pagePeers = []struct {
 }
 
 func benchPool(ctx context.Context, b *bench) error {
-	traces, err := b.traces(ctx, "radix-32")
-	if err != nil {
-		return err
-	}
-	for _, t := range traces {
-		t.length = 100_000_000
-		path, ours, err := b.placeInPage(ctx, t)
+	const length = 100_000_000
+	return b.eachStored(ctx, length, []string{"radix-32"}, func(t trace, path string) error {
+		ours, err := b.placeInPage(ctx, path)
 		if err != nil {
 			return err
 		}
@@ -37,7 +33,7 @@ func benchPool(ctx context.Context, b *bench) error {
 				return err
 			}
 			if err := b.checkPlaced(ctx, path, theirs); err != nil {
-				return fmt.Errorf("%s in %s: %w", t, peer.script, err)
+				return fmt.Errorf("in %s: %w", peer.script, err)
 			}
 			b.rows = append(b.rows, row{"Page: `placement`", t.String(), peer.name, ours["seconds"], theirs["seconds"], inSeconds, peer.target})
 			if query, ok := theirs["inMemory"]; ok {
@@ -46,18 +42,22 @@ func benchPool(ctx context.Context, b *bench) error {
 		}
 		b.withinBudget("Page: peak memory of `placement`", t.String(), ours["peak"], pageMegabytes, inMegabytes)
 		b.withoutFreezing(t.String(), ours)
-	}
-	return nil
+		return nil
+	})
 }
 
 func benchLarge(ctx context.Context, b *bench) error {
 	t := syntheticTrace()
 	t.length = 1_100_000_000
-	path, ours, err := b.placeInPage(ctx, t)
+	path, err := b.stored(ctx, t, "parquet")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(path)
+	ours, err := b.placeInPage(ctx, path)
+	if err != nil {
+		return err
+	}
 	file, err := os.Stat(path)
 	if err != nil {
 		return err
@@ -67,18 +67,16 @@ func benchLarge(ctx context.Context, b *bench) error {
 	return nil
 }
 
-// placeInPage stores the trace, and measures its placement in the page.
-func (b *bench) placeInPage(ctx context.Context, t trace) (path string, figures map[string]float64, err error) {
-	if path, err = b.stored(ctx, t, "parquet"); err != nil {
-		return "", nil, err
-	}
-	if figures, err = b.inPage(ctx, "placement", path, "off"); err != nil {
-		return "", nil, err
+// placeInPage measures a trace's placement in the page, and checks its answer.
+func (b *bench) placeInPage(ctx context.Context, path string) (map[string]float64, error) {
+	figures, err := b.inPage(ctx, "placement", path, "off")
+	if err != nil {
+		return nil, err
 	}
 	if err := b.checkPlaced(ctx, path, figures); err != nil {
-		return "", nil, fmt.Errorf("%s in the page: %w", t, err)
+		return nil, fmt.Errorf("in the page: %w", err)
 	}
-	return path, figures, nil
+	return figures, nil
 }
 
 // checkPlaced compares remote accesses that were counted in a browser with the terminal's.

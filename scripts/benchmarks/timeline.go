@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 
 	"github.com/perfloom/perfloom/core/model"
-	"github.com/perfloom/perfloom/formats"
 )
 
 // The synthetic run has 40 spans a step: the step, its tasks with a kernel each, and three MPI calls.
@@ -78,13 +75,7 @@ func writeRing(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	trial := &model.Trial{Name: "ring", Timeline: timeline, Meta: model.Metadata{model.MetaSynthetic: "ring"}}
-	_, err = formats.Write(ctx, file, &model.Data{Trials: []*model.Trial{trial}}, formats.WriteOptions{Format: "parquet", Jobs: 2})
-	return errors.Join(err, file.Close())
+	return writeTrial(ctx, path, &model.Trial{Name: "ring", Timeline: timeline, Meta: syntheticMeta()}, "parquet")
 }
 
 func benchTimeline(ctx context.Context, b *bench) error {

@@ -11,4 +11,4 @@ import (
 
 func ownCPU() float64 { return math.NaN() }
 
-func peakMegabytes(*os.ProcessState) float64 { return 0 }
+func peakMegabytes(*os.ProcessState) float64 { return 0 } // which process turns into NaN
