@@ -173,7 +173,7 @@ type scanner struct {
 	onEvent  func(*event)
 	onMember func(key string, value []byte) error // for what stands beside the events
 	onRefill func() error
-	afford   func(bytes int64) error
+	afford   func(bytes int64) error // may be nil
 }
 
 func (s *scanner) refill() error {
@@ -185,9 +185,10 @@ func (s *scanner) refill() error {
 		return input.TooLarge(s.file, s.place(s.at), "a single value is over "+input.Size(maxValue), "")
 	}
 	if len(rest) == cap(s.buffer) {
-		// The value is copied again when it is decoded.
-		if err := s.afford(4 * int64(len(rest))); err != nil {
-			return err
+		if s.afford != nil {
+			if err := s.afford(4 * int64(len(rest))); err != nil { // the value is copied again when it is decoded
+				return err
+			}
 		}
 		s.buffer = make([]byte, 0, 2*len(rest))
 	}

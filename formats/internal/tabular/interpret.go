@@ -98,7 +98,10 @@ func (r *rows) pageCounts(ctx context.Context) (*model.PageCounts, error) {
 	if err := r.checkCounts(kept); err != nil {
 		return nil, err
 	}
-	counts := &model.PageCounts{}
+	counts := &model.PageCounts{Page: make([]uint64, 0, kept), Thread: make([]int32, 0, kept), Count: make([]int64, 0, kept)}
+	if r.binding.has(roleSeq) {
+		counts.FirstSeq = make([]int64, 0, kept)
+	}
 	var total uint64
 	for part := range r.parts {
 		p := r.newPass(part, func(role) bool { return true }, false)

@@ -28,6 +28,8 @@ const (
 	bytesPerSpan     = 28
 )
 
+const bytesPerValue = 8
+
 // checkSize fails if so many rows, with so much text, are not to be held.
 func (s *Sheet) checkSize(rows, textBytes int64) error {
 	tooLarge := func(limit string) error {
@@ -97,7 +99,7 @@ func withRoom[T any](items []T, all int) []T {
 
 // checkRoom is checkSize for a table that is yet to be read, and also asks the memory for room.
 func (l *loader) checkRoom(rows, textBytes, ends int64) error {
-	const bytesPerValue, bytesPerEnd, bytesPerString = 8, 8, 16
+	const bytesPerEnd, bytesPerString = 8, 16
 	if err := l.sheet.checkSize(rows, textBytes); err != nil {
 		return err
 	}
@@ -117,5 +119,5 @@ func (r *rows) checkCounts(rows int64) error {
 	if err := r.sheet.Budget.Allow(rows * columns * bytesPerNumber); err != nil {
 		return err
 	}
-	return r.sheet.Budget.Afford(rows * columns * bytesPerNumber / 2) // they grow by copying
+	return r.sheet.Budget.Afford(rows * columns * bytesPerValue)
 }
