@@ -18,6 +18,8 @@ export interface Sample {
 interface Config {
   mode: "site" | "single" | "report";
   version: string;
+  /** Where a report opens, unless its address says otherwise. */
+  start?: string;
   samples: Sample[];
   /** Markdown files. A report has none. */
   lessons?: { path: string; text: string }[];

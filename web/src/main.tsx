@@ -7,11 +7,12 @@ import { App } from "./shell/App";
 import { openDocument, SavedReport } from "./state/document";
 import { workOffline } from "./state/offline";
 import { followRoute } from "./state/open";
-import { route } from "./state/route";
+import { navigate, parseRoute, route } from "./state/route";
 import "./styles/index.css";
 
 if (config.mode === "report") {
   openDocument.value = new SavedReport(JSON.parse(embeddedText("report")));
+  if (!location.hash && config.start) navigate(parseRoute(config.start), "replace");
 } else {
   route.follow(followRoute);
   route.follow(followLesson);

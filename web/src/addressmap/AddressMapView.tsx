@@ -1,20 +1,35 @@
 // The address × time map. With the data open, a zoom asks the core for that window afresh; in a shared
 // report it magnifies the cells that came with it.
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { AddressMap } from "../bridge/view";
-import { type Controls, MOVES, MoveButtons, useKeys } from "../canvas/keys";
+import { buttonsOf, type Controls, MOVES, MoveButtons, useKeys } from "../canvas/keys";
+import { OverviewStrip, type Paint } from "../canvas/OverviewStrip";
 import { sidewaysPixels } from "../canvas/range";
 import { type Pixel, Tip } from "../canvas/Tip";
 import { useDrawing } from "../canvas/useDrawing";
 import { usePalette } from "../charts/usePalette";
 import { formatValue } from "../report/units";
 import type { Result } from "../state/document";
-import { type Route, setOptions } from "../state/route";
-import { drawMap, MARGIN, type Viewport, whole } from "./draw";
-import { boxed, centre, liveLimits, type Point, panned, windowOptions, within, zoomed } from "./zoom";
+import { hrefTo, type Route, setOptions, withOptions } from "../state/route";
+import { BoxTotals } from "./BoxTotals";
+import { drawMap, fractionAt, MARGIN, miniature, type RunPart, type Viewport, whole } from "./draw";
+import {
+  boxed,
+  centre,
+  columnAt,
+  formatBox,
+  liveLimits,
+  type Point,
+  panned,
+  parseBox,
+  windowOptions,
+  within,
+  zoomed,
+} from "./zoom";
 
 const SETTLE_MS = 250;
 const LEAST_DRAG = 5;
+const WHOLE_RUN = { from: 0, to: 1 };
 
 const BINDINGS = {
   ...MOVES,
@@ -22,6 +37,9 @@ const BINDINGS = {
   panRight: { title: "Later", keys: ["D", "ArrowRight"] },
   up: { title: "Lower addresses", keys: ["ArrowUp"] },
   down: { title: "Higher addresses", keys: ["ArrowDown"] },
+  selectRange: { title: "Add up what is on show", keys: ["B"] },
+  fit: { title: "Fit the box", keys: ["F"] },
+  deselect: { title: "Deselect", keys: ["Escape"] },
 };
 
 type Pointer = Point & Pixel;
@@ -37,14 +55,23 @@ export function AddressMapView({ map, result, route }: { map: AddressMap; result
   const viewport = moved?.map === map ? moved.viewport : whole(map);
   const palette = usePalette();
 
-  useDrawing(canvas, (element) => drawMap(element, { map, viewport, part, palette }), [map, moved, palette]);
+  const boxText = route.options[`${analysis}.box`] ?? "";
+  const box = parseBox(boxText, map);
+  const select = (next?: Viewport) => formatBox(next) !== boxText && setOptions(analysis, { box: formatBox(next) });
 
+  useDrawing(canvas, (element) => drawMap(element, { map, viewport, part, box, palette }), [
+    map,
+    moved,
+    boxText,
+    palette,
+  ]);
+
+  const paint = useMiniature(map, part, `${result.section.subject} ${options.object}`, Boolean(options.addresses));
+
+  const windowOf = (some: Viewport) => windowOptions(map, part, some, options.addresses ?? "");
   useEffect(() => {
     if (!live || moved?.map !== map) return;
-    const timer = setTimeout(
-      () => setOptions(analysis, windowOptions(map, part, moved.viewport, options.addresses ?? "")),
-      SETTLE_MS,
-    );
+    const timer = setTimeout(() => setOptions(analysis, { ...windowOf(moved.viewport), box: "" }), SETTLE_MS);
     return () => clearTimeout(timer);
   }, [moved]);
 
@@ -52,7 +79,7 @@ export function AddressMapView({ map, result, route }: { map: AddressMap; result
     setMoved({ map, viewport: within(next, live ? liveLimits(map, part, Boolean(options.addresses)) : whole(map)) });
   const showAll = () => {
     setMoved(undefined);
-    if (live) setOptions(analysis, { from: "", to: "", addresses: "" });
+    if (live) setOptions(analysis, { from: "", to: "", addresses: "", box: "" });
   };
   const controls: Controls<keyof typeof BINDINGS> = {
     title: "Address map",
@@ -65,9 +92,16 @@ export function AddressMapView({ map, result, route }: { map: AddressMap; result
       up: () => move(panned(viewport, 0, -0.25)),
       down: () => move(panned(viewport, 0, 0.25)),
       showAll,
+      selectRange: () => {
+        const { left, right, top, bottom } = within(viewport, whole(map));
+        select(boxed({ column: left, row: top }, { column: right, row: bottom }));
+      },
+      fit: () => box && move(box),
+      deselect: () => select(),
     },
   };
   useKeys(controls, canvas, route.view === analysis);
+  const button = buttonsOf(controls);
 
   const locate = ({ offsetX: x, offsetY: y }: MouseEvent): Pointer => {
     const { clientWidth = 1, clientHeight = 1 } = canvas.current ?? {};
@@ -84,7 +118,7 @@ export function AddressMapView({ map, result, route }: { map: AddressMap; result
   };
   const endDrag = (event: PointerEvent) => {
     const end = locate(event);
-    if (anchor && Math.abs(end.x - anchor.x) > LEAST_DRAG) move(boxed(anchor, end));
+    if (anchor && Math.abs(end.x - anchor.x) > LEAST_DRAG) select(parseBox(formatBox(boxed(anchor, end)), map));
     setAnchor(undefined);
   };
   const onWheel = (event: WheelEvent) => {
@@ -99,15 +133,26 @@ export function AddressMapView({ map, result, route }: { map: AddressMap; result
     <div class="canvas-view">
       <div class="buttons">
         <MoveButtons controls={controls} />
+        {button("Totals", "selectRange")}
         <span class="muted hint">
-          Drag a box, or Ctrl+scroll, to zoom.{!live && " This report holds one summary, so cells only grow."}
+          Drag a box for its totals; double-click or Ctrl+scroll to zoom.
+          {!live && " This report holds one summary, so cells only grow."}
         </span>
       </div>
+      <OverviewStrip
+        label="Whole run"
+        hint="The map of the whole run."
+        margins={[MARGIN.left * palette.scale, MARGIN.right * palette.scale]}
+        paint={paint}
+        whole={WHOLE_RUN}
+        range={{ from: fractionAt(map, part, viewport.left), to: fractionAt(map, part, viewport.right) }}
+        show={({ from, to }) => move({ ...viewport, left: columnAt(map, part, from), right: columnAt(map, part, to) })}
+      />
       <div class="canvas-stage map-frame">
         <canvas
           ref={canvas}
           tabIndex={0}
-          aria-label="Map of address against time. W and S zoom, A, D and the arrows pan, and 0 shows everything. The Table button shows its numbers."
+          aria-label="Map of address against time. W and S zoom, A, D and the arrows pan, 0 shows everything and B adds up what is on show. The Table button shows its numbers."
           onWheel={onWheel}
           onDblClick={(event) => move(zoomed(viewport, 0.25, locate(event)))}
           onPointerDown={(event) => {
@@ -121,8 +166,27 @@ export function AddressMapView({ map, result, route }: { map: AddressMap; result
         {anchor && pointer && <div class="map-box" style={boxStyle(anchor, pointer)} />}
         {!anchor && pointer && <CellTip map={map} at={pointer} width={canvas.current?.clientWidth ?? 0} />}
       </div>
+      {box && (
+        <BoxTotals map={map} part={part} box={box}>
+          {live && (
+            <a href={hrefTo({ view: "placement", options: withOptions("placement", windowOf(box)) })}>
+              Place only these
+            </a>
+          )}
+          {button("Zoom to it", "fit")}
+          {button("Clear", "deselect")}
+        </BoxTotals>
+      )}
     </div>
   );
+}
+
+/** A zoom replaces the map, so the strip keeps the last one of the whole run. Without one, it has only the window. */
+function useMiniature(map: AddressMap, part: RunPart, subject: string, isNarrowed: boolean): Paint {
+  const own = useMemo(() => miniature(map, part), [map]);
+  const ofWholeRun = useRef<{ subject: string; paint: Paint } | undefined>(undefined);
+  if (part.from === 0 && part.to === 1 && !isNarrowed) ofWholeRun.current = { subject, paint: own };
+  return ofWholeRun.current?.subject === subject ? ofWholeRun.current.paint : own;
 }
 
 function boxStyle(a: Pointer, b: Pointer) {

@@ -1,7 +1,10 @@
 // Paints an address map. Positions are in cells, and a viewport is the part of them on show.
 import type { AddressMap, MapCell } from "../bridge/view";
+import type { Paint } from "../canvas/OverviewStrip";
+import type { Pen } from "../canvas/pen";
 import type { Palette } from "../charts/palette";
 import { shorten } from "../report/units";
+import { hatchingOf, SEVERAL } from "./hatching";
 
 export interface Viewport {
   left: number;
@@ -27,9 +30,12 @@ export const fractionAt = (map: AddressMap, { from, to }: RunPart, column: numbe
   from + ((to - from) * column) / map.columns;
 
 /** A cell belongs to a thread that makes over two thirds of its accesses. */
-const isShared = ([, , , own, , accesses]: MapCell) => own * 3 <= accesses * 2;
+export const isShared = ([, , , own, , accesses]: MapCell) => own * 3 <= accesses * 2;
+
+const ownerOf = (cell: MapCell) => (isShared(cell) ? SEVERAL : cell[2]);
 
 function threadColour(thread: number, palette: Palette): string {
+  if (thread === SEVERAL) return palette.muted;
   const distinct = palette.series.slice(0, -1); // the last is grey, which stands for sharing
   return distinct[thread] ?? `hsl(${(thread * 137.5) % 360} 58% 54%)`;
 }
@@ -38,6 +44,7 @@ interface Scene {
   map: AddressMap;
   viewport: Viewport;
   part: RunPart;
+  box?: Viewport;
   palette: Palette;
 }
 
@@ -45,7 +52,7 @@ class Painter {
   private readonly plot: { width: number; height: number };
 
   constructor(
-    private readonly pen: CanvasRenderingContext2D,
+    private readonly pen: Pen,
     private readonly scene: Scene,
     width: number,
     height: number,
@@ -77,20 +84,40 @@ class Painter {
     const { map, palette } = this.scene;
     const most = map.cells.reduce((most, cell) => Math.max(most, cell[5]), 1);
     const highlighting = map.cells.some((cell) => cell[4] > 0);
+    const areas = new Map<number, Path2D>();
     for (const cell of map.cells) {
-      const [column, row, thread, , matched, accesses] = cell;
+      const [column, row, , , matched, accesses] = cell;
       const strength = 0.4 + (0.6 * Math.log1p(accesses)) / Math.log1p(most);
       this.pen.globalAlpha = !highlighting ? strength : matched > 0 ? 0.45 + (0.55 * matched) / accesses : 0.1;
-      const [x, y] = [this.x(column), this.y(row)];
-      this.box(
-        x,
-        y,
-        this.x(column + 1) - x,
-        this.y(row + 1) - y,
-        isShared(cell) ? palette.muted : threadColour(thread, palette),
-      );
+      const [x, y, owner] = [this.x(column), this.y(row), ownerOf(cell)];
+      const [width, height] = [this.x(column + 1) - x, this.y(row + 1) - y];
+      this.box(x, y, width, height, threadColour(owner, palette));
+      const area = areas.get(owner) ?? new Path2D();
+      area.rect(x, y, width, height);
+      areas.set(owner, area);
     }
     this.pen.globalAlpha = 1;
+    for (const [owner, area] of areas) this.hatch(owner, area);
+  }
+
+  private hatch(owner: number, area: Path2D): void {
+    const pattern = hatchingOf(this.pen, owner, this.scene.palette);
+    if (!pattern) return;
+    this.pen.fillStyle = pattern;
+    this.pen.fill(area);
+  }
+
+  selection(): void {
+    const { box, palette } = this.scene;
+    if (!box) return;
+    const [x, y] = [this.x(box.left), this.y(box.top)];
+    for (const [lineWidth, strokeStyle] of [
+      [4, palette.surface],
+      [2, palette.text],
+    ]) {
+      Object.assign(this.pen, { lineWidth, strokeStyle });
+      this.pen.strokeRect(x, y, this.x(box.right) - x, this.y(box.bottom) - y);
+    }
   }
 
   objects(): void {
@@ -138,13 +165,16 @@ class Painter {
     );
     const entries = threads
       .slice(0, LEGEND_THREADS)
-      .map((thread, i) => [i === 0 ? `Thread ${thread}` : `${thread}`, threadColour(thread, palette)]);
-    if (threads.length > LEGEND_THREADS) entries.push([`and ${threads.length - LEGEND_THREADS} more`, ""]);
-    if (map.cells.some(isShared)) entries.push(["Several threads", palette.muted]);
+      .map((thread, i): [string, number?] => [i === 0 ? `Thread ${thread}` : `${thread}`, thread]);
+    if (threads.length > LEGEND_THREADS) entries.push([`and ${threads.length - LEGEND_THREADS} more`]);
+    if (map.cells.some(isShared)) entries.push(["Several threads", SEVERAL]);
     let x = MARGIN.left;
-    for (const [label = "", colour] of entries) {
-      if (colour) this.box(x, 8, 10, 10, colour);
-      x += colour ? 14 : 0;
+    for (const [label, owner] of entries) {
+      if (owner !== undefined) {
+        this.box(x, 5, 16, 16, threadColour(owner, palette));
+        this.hatch(owner, new Path2D(`M${x} 5h16v16h-16z`));
+        x += 20;
+      }
       this.text(label, x, 13.5, "left", palette.text);
       x += this.pen.measureText(label).width + 12;
     }
@@ -164,6 +194,20 @@ export function drawMap(canvas: HTMLCanvasElement, scene: Scene): void {
   const painter = new Painter(pen, scene, width / scale, height / scale);
   painter.cells();
   painter.objects();
+  painter.selection();
   painter.axes();
   painter.legend();
+}
+
+/** The map in small, at its place in the whole run. */
+export function miniature(map: AddressMap, part: RunPart): Paint {
+  return (pen, width, height, palette) => {
+    const x = (column: number) => Math.round(fractionAt(map, part, column) * width);
+    const size = height / map.rows.length;
+    for (const cell of map.cells) {
+      const [column, row] = cell;
+      pen.fillStyle = threadColour(ownerOf(cell), palette);
+      pen.fillRect(x(column), Math.floor(row * size), Math.max(1, x(column + 1) - x(column)), Math.ceil(size));
+    }
+  };
 }

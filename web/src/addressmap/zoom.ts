@@ -29,11 +29,23 @@ export function panned(v: Viewport, across: number, down: number): Viewport {
   return { left: v.left + dx, right: v.right + dx, top: v.top + dy, bottom: v.bottom + dy };
 }
 
+/** The whole cells that the box between two points touches. */
 export function boxed(a: Point, b: Point): Viewport {
   const [left, right] = [Math.min(a.column, b.column), Math.max(a.column, b.column)];
   const [top, bottom] = [Math.min(a.row, b.row), Math.max(a.row, b.row)];
-  return { left, right, top: Math.floor(top), bottom: Math.ceil(bottom) };
+  return { left: Math.floor(left), right: Math.ceil(right), top: Math.floor(top), bottom: Math.ceil(bottom) };
 }
+
+export const formatBox = (box?: Viewport) => (box ? [box.left, box.right, box.top, box.bottom].join("_") : "");
+
+export function parseBox(text: string, map: AddressMap): Viewport | undefined {
+  const [left = 0, right = 0, top = 0, bottom = 0] = /^\d+(_\d+){3}$/.test(text) ? text.split("_").map(Number) : [];
+  const fits = left < right && right <= map.columns && top < bottom && bottom <= map.rows.length;
+  return fits ? { left, right, top, bottom } : undefined;
+}
+
+export const columnAt = (map: AddressMap, { from, to }: RunPart, fraction: number) =>
+  ((fraction - from) / (to - from)) * map.columns;
 
 /** Slides the viewport back inside the limits, and keeps at least one cell in it. */
 export function within(v: Viewport, limits: Viewport): Viewport {
@@ -48,10 +60,9 @@ export function within(v: Viewport, limits: Viewport): Viewport {
 }
 
 /** How far a map of open data can be moved: over the whole run, and past its rows to ask for more addresses. */
-export function liveLimits(map: AddressMap, { from, to }: RunPart, narrowed: boolean): Viewport {
-  const columnAt = (fraction: number) => ((fraction - from) / (to - from)) * map.columns;
+export function liveLimits(map: AddressMap, part: RunPart, narrowed: boolean): Viewport {
   const slack = narrowed ? map.rows.length : 0;
-  return { left: columnAt(0), right: columnAt(1), top: -slack, bottom: map.rows.length + slack };
+  return { left: columnAt(map, part, 0), right: columnAt(map, part, 1), top: -slack, bottom: map.rows.length + slack };
 }
 
 /** The options that make the core map this viewport afresh. Empty values clear an option. */

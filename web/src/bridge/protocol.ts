@@ -150,8 +150,8 @@ export interface Methods {
     Composition,
     { report: Report; contents: string[]; linkLength: number; shortLink: boolean; fitsLink: boolean },
   ];
-  /** Takes a report file; the blob is the export. */
-  export: [{ format: "html" | "markdown"; script: string; style: string }, null];
+  /** Takes a report file; the blob is the export. HTML opens at the address `start`. */
+  export: [{ format: "html" | "markdown"; script: string; style: string; start: string }, null];
   /** Takes a report file. */
   link: [{ base: string }, { link: string; local: boolean }];
   /** Takes a report file; the blob is what to upload to url. */

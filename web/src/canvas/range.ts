@@ -18,7 +18,7 @@ function parseRange(text: string): Range | undefined {
   return Number.isFinite(to - from) && to > from ? { from, to } : undefined;
 }
 
-function clamped({ from, to }: Range, whole: Range): Range {
+export function clamped({ from, to }: Range, whole: Range): Range {
   const width = Math.min(whole.to - whole.from, Math.max(SHORTEST, to - from));
   const start = Math.max(whole.from, Math.min(from, whole.to - width));
   return { from: start, to: start + width };

@@ -8,6 +8,7 @@ import type { Chart, Table } from "../bridge/view";
 import { OnPaper } from "../report/paper";
 import { withoutMarks } from "../report/Sentence";
 import { inTurn } from "../state/tasks";
+import type { Lit } from "./emphasis";
 import type { Palette } from "./palette";
 import { plotOptions } from "./plot";
 import { chartHeight, regionColours, styledOptions } from "./style";
@@ -34,9 +35,7 @@ const flatten = (drawn: EChartsType) => drawn.renderToCanvas({ pixelRatio: 2 });
 export function snapshot(card: HTMLElement): HTMLCanvasElement | null {
   const picture = card.querySelector<HTMLElement>(".picture");
   const drawn = picture && getInstanceByDom(picture);
-  return drawn
-    ? flatten(drawn)
-    : (card.querySelector<HTMLCanvasElement>("canvas[tabindex]") ?? card.querySelector("canvas"));
+  return drawn ? flatten(drawn) : card.querySelector<HTMLCanvasElement>("canvas[tabindex]");
 }
 
 function erase(box: HTMLElement): void {
@@ -45,11 +44,19 @@ function erase(box: HTMLElement): void {
   drawn?.dispose();
 }
 
-function draw(box: HTMLElement, chart: Chart, table: Table | undefined, palette: Palette): EChartsType | undefined {
+interface Props {
+  chart: Chart;
+  table?: Table;
+  lit: Lit;
+  /** Is told the names of the series and of the bar or dot under a click. */
+  onPick(names: string[]): void;
+}
+
+function draw(box: HTMLElement, { chart, table, lit }: Props, palette: Palette): EChartsType | undefined {
   erase(box);
   const options = chart.plot
-    ? plotOptions(chart.plot, palette)
-    : chart.options && styledOptions(chart, chart.options, palette);
+    ? plotOptions(chart.plot, palette, lit)
+    : chart.options && styledOptions(chart, chart.options, palette, lit);
   if (!options) return;
   const drawn = init(box);
   drawn.setOption({ ...options, ...regionColours(chart, table) });
@@ -68,8 +75,8 @@ function warmUp(): void {
   drawn.dispose();
 }
 
-function drawStill(box: HTMLElement, chart: Chart, table: Table | undefined, palette: Palette): void {
-  const drawn = draw(box, chart, table, palette);
+function drawStill(box: HTMLElement, props: Props, palette: Palette): void {
+  const drawn = draw(box, props, palette);
   if (!drawn) return;
   const canvas = flatten(drawn);
   erase(box);
@@ -77,14 +84,17 @@ function drawStill(box: HTMLElement, chart: Chart, table: Table | undefined, pal
   box.replaceChildren(canvas);
 }
 
-export function Picture({ chart, table }: { chart: Chart; table?: Table }) {
+export function Picture(props: Props) {
+  const { chart, lit } = props;
+  const latest = useRef(props);
+  latest.current = props;
   const element = useRef<HTMLDivElement>(null);
   const onPaper = useContext(OnPaper);
   const palette = usePalette();
   useLayoutEffect(() => {
     const box = element.current;
     if (!box) return;
-    if (onPaper) return drawStill(box, chart, table, palette);
+    if (onPaper) return drawStill(box, props, palette);
     // Charts are drawn one at a time, or a view's would freeze the page. The old picture stays until then.
     let isWanted = true;
     box.ariaBusy = "true";
@@ -92,12 +102,12 @@ export function Picture({ chart, table }: { chart: Chart; table?: Table }) {
     inTurn(() => {
       if (!isWanted) return;
       box.ariaBusy = null;
-      draw(box, chart, table, palette);
+      draw(box, props, palette)?.on("click", ({ seriesName = "", name }) => latest.current.onPick([seriesName, name]));
     });
     return () => {
       isWanted = false;
     };
-  }, [chart, palette, onPaper]);
+  }, [chart, palette, onPaper, lit.names.size > 0 && JSON.stringify([lit.by, ...lit.names])]);
   useLayoutEffect(() => {
     const box = element.current;
     if (!box) return;

@@ -2,6 +2,7 @@
 import type { EChartsCoreOption } from "echarts/core";
 import type { Plot, PlotAxis, PlotPoint, PlotSeries } from "../bridge/view";
 import { formatValue } from "../report/units";
+import { type Lit, strength } from "./emphasis";
 import type { Palette } from "./palette";
 import { axis, baseStyle, legendStyle, type Point, SYMBOLS, tooltip } from "./parts";
 
@@ -103,7 +104,7 @@ function describe(plot: Plot, { name, seriesName, value, color }: Point): HTMLEl
 
 const MEASURED = "Measured";
 
-export function plotOptions(plot: Plot, palette: Palette): EChartsCoreOption {
+export function plotOptions(plot: Plot, palette: Palette, lit: Lit): EChartsCoreOption {
   const base = baseStyle(palette);
   const names = plot.series.map(({ name }) => name);
   const { color: colours, legend } = legendStyle(names, palette);
@@ -114,16 +115,29 @@ export function plotOptions(plot: Plot, palette: Palette): EChartsCoreOption {
     const color = colours[index] ?? palette.text;
     const count = series.dots?.length ?? 0;
     const [crowded, standsOut] = [count > CROWD, count === 1 && plot.front];
+    const dimming = (dot: number) => {
+      const opacity = strength(lit, series.name, series.labels?.[dot]);
+      return opacity < 1 && { itemStyle: { opacity } };
+    };
+    const lineColour = strength(lit, series.name) < 1 ? `${color}40` : color;
     const dots = {
       type: "scatter",
-      data: (series.dots ?? []).map((value, i) => ({ value, name: isCurve ? MEASURED : (series.labels?.[i] ?? "") })),
+      data: (series.dots ?? []).map((value, i) => ({
+        value,
+        name: isCurve ? MEASURED : (series.labels?.[i] ?? ""),
+        ...dimming(i),
+      })),
       color,
       symbol: SYMBOLS[index % SYMBOLS.length],
       symbolSize: (standsOut ? 17 : crowded ? 6 : 9) * palette.scale,
       itemStyle: { opacity: crowded ? 0.55 : 1, borderColor: palette.text, borderWidth: standsOut ? 1 : 0 },
       z: standsOut ? 6 : 4,
     };
-    return [dots, ...lineLayers(plot, series, color)].map((layer) => ({ ...layer, name: series.name, progressive: 0 }));
+    return [dots, ...lineLayers(plot, series, lineColour)].map((layer) => ({
+      ...layer,
+      name: series.name,
+      progressive: 0,
+    }));
   });
   return {
     ...base,

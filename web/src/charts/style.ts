@@ -4,6 +4,7 @@ import type { Chart, ChartOptions, Table, TreeNode } from "../bridge/view";
 import { colourOf, namesRegions } from "../canvas/colours";
 import { withoutMarks } from "../report/Sentence";
 import { formatValue } from "../report/units";
+import { type Lit, strength } from "./emphasis";
 import type { Palette } from "./palette";
 import { axis, type Base, baseStyle, label, legendStyle, lettering, type Point, SYMBOLS, tooltip } from "./parts";
 
@@ -21,7 +22,7 @@ const hatching = (index: number, { surface, isStark }: Palette) => ({
   rotation: (index * Math.PI) / 4,
 });
 
-function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base: Base): EChartsCoreOption {
+function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base: Base, lit: Lit): EChartsCoreOption {
   const [categories = {}, values = {}] = [options.xAxis?.[0], options.yAxis?.[0]];
   const names = categories.data ?? [];
   const format = (value: unknown, brief = false) =>
@@ -44,7 +45,6 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
   const seriesNames = options.series.map(({ name }) => name ?? "");
   const { color, legend } = legendStyle(seriesNames, palette);
   const show = legend.show || chart.kind === "stacked-bar"; // even one part of a stack needs its name
-  const isHatched = chart.kind === "stacked-bar" || (palette.isStark && chart.kind !== "line");
   return {
     ...base,
     color,
@@ -70,7 +70,15 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
     },
     series: options.series.map((series, index) => ({
       ...series,
-      ...(isHatched && index > 0 && { itemStyle: { decal: hatching(index, palette) } }),
+      ...(chart.kind === "line"
+        ? { lineStyle: { opacity: strength(lit, series.name) } }
+        : index > 0 && { itemStyle: { decal: hatching(index, palette) } }),
+      ...(lit.names.size > 0 && {
+        data: series.data?.map((item, i) => ({
+          ...item,
+          itemStyle: { opacity: strength(lit, series.name, names[i]) },
+        })),
+      }),
       barMaxWidth: 44,
       barGap: "8%",
       symbol: SYMBOLS[index % SYMBOLS.length],
@@ -79,6 +87,7 @@ function seriesStyle(chart: Chart, options: ChartOptions, palette: Palette, base
       label: {
         show: labelled,
         position: "outside",
+        opacity: 1,
         ...lettering(palette, palette.muted, 11),
         formatter: ({ value }: Point) => format(value, true),
       },
@@ -92,7 +101,7 @@ function isSideways({ kind, options }: Chart): boolean {
   return kind !== "line" && names.length <= 30 && names.some((name) => name.length > (names.length > 8 ? 5 : 12));
 }
 
-function heatmapStyle(chart: Chart, options: ChartOptions, palette: Palette, base: Base): EChartsCoreOption {
+function heatmapStyle(chart: Chart, options: ChartOptions, palette: Palette, base: Base, lit: Lit): EChartsCoreOption {
   const [across = {}, down = {}] = [options.xAxis?.[0], options.yAxis?.[0]];
   const [series = {}] = options.series;
   const cells = (series.data ?? []).map(({ value }) => value as [number, number, number]);
@@ -102,11 +111,18 @@ function heatmapStyle(chart: Chart, options: ChartOptions, palette: Palette, bas
   const logarithmic = chart.unit !== "fraction" && low >= 0 && high > 20 * Math.max(1, median);
   const shade = (value: number) => (logarithmic ? Math.log1p(value) : value);
   const [min, max] = [shade(Math.min(0, low)), shade(high)];
+  const item = ([x, y, amount]: [number, number, number]) => {
+    const [value, opacity] = [[x, y, amount, shade(amount)], strength(lit, across.data?.[x], down.data?.[y])];
+    // Dimming changes what a shade seems to say, so a selection, which lasts, only marks its row.
+    return opacity < 1 && lit.by === "search" ? { value, itemStyle: { opacity } } : value;
+  };
   return {
     ...base,
     grid: { left: 8, right: (logarithmic ? 96 : 76) * palette.scale, top: 10, bottom: 8, outerBoundsMode: "same" },
     xAxis: axis(across, palette, label(18)),
-    yAxis: axis(down, palette, label(34), { inverse: true }),
+    yAxis: axis(down, palette, (name: string) => (lit.names.has(name) ? "▶ " : "") + label(34)(name), {
+      inverse: true,
+    }),
     visualMap: {
       min,
       max: max > min ? max : min + 1,
@@ -131,7 +147,7 @@ function heatmapStyle(chart: Chart, options: ChartOptions, palette: Palette, bas
         ]);
       },
     },
-    series: [{ ...series, progressive: 0, data: cells.map((cell) => [...cell, shade(cell[2])]) }],
+    series: [{ ...series, progressive: 0, data: cells.map(item) }],
   };
 }
 
@@ -172,11 +188,11 @@ function treeStyle(options: ChartOptions, palette: Palette, base: Base): ECharts
   };
 }
 
-export function styledOptions(chart: Chart, options: ChartOptions, palette: Palette): EChartsCoreOption {
+export function styledOptions(chart: Chart, options: ChartOptions, palette: Palette, lit: Lit): EChartsCoreOption {
   const base = baseStyle(palette);
   if (chart.kind === "tree") return treeStyle(options, palette, base);
-  if (chart.kind === "heatmap") return heatmapStyle(chart, options, palette, base);
-  return seriesStyle(chart, options, palette, base);
+  if (chart.kind === "heatmap") return heatmapStyle(chart, options, palette, base, lit);
+  return seriesStyle(chart, options, palette, base, lit);
 }
 
 /** Regions and entities keep the colours that the timeline gives them: as the parts of a stack, or as lone bars. */

@@ -2,13 +2,16 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Flame } from "../bridge/view";
 import { buttonsOf, type Controls, MoveButtons, useKeys } from "../canvas/keys";
+import { OverviewStrip } from "../canvas/OverviewStrip";
 import { panned, type Range, useRange, zoomed } from "../canvas/range";
 import { useKept } from "../canvas/useKept";
 import { callersOf } from "../report/cellLinks";
 import { formatValue, shorten } from "../report/units";
 import { CopyButton } from "../shell/Copy";
 import type { Result } from "../state/document";
+import { isRegion, selectRegion } from "../state/region";
 import { hrefTo, type Route, setOptions } from "../state/route";
+import { miniature } from "./draw";
 import { BINDINGS } from "./keys";
 import { type Frame, layOut, ownCost, search, sibling } from "./layout";
 import { parseSteps, RESHAPINGS, reshaped, reshapingMenu, type Step } from "./reshape";
@@ -31,12 +34,22 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
   const find = route.find.trim();
   const matches = useMemo(() => search(frames, find), [frames, find]);
 
+  const paint = useMemo(() => miniature(frames, flame.differential), [frames]);
+
   const isOnShow = route.view === result.section.analysis;
   const [range, show] = useRange(route, "flame", WHOLE, isOnShow);
   const stage = useRef<HTMLDivElement>(null);
-  const [chosen, setChosen] = useState<{ root: Frame; frame?: Frame; hasMenu?: boolean }>();
-  const { frame: selected, hasMenu = false } = chosen?.root === root ? chosen : {};
-  const select = (frame?: Frame, hasMenu = false) => setChosen({ root, frame, hasMenu });
+  // Selecting a function brings a new result with the same graph, in which the frame stays selected.
+  const graph = `${result.section.subject} ${flame.frames.length} ${flame.frames[0]}`;
+  const [chosen, setChosen] = useState<{ within: string; position: number; hasMenu: boolean }>();
+  const { position = -1, hasMenu = false } = chosen?.within === graph + written ? chosen : {};
+  const selected = frames[position];
+  const select = (frame?: Frame, hasMenu = false) =>
+    setChosen({ within: graph + written, position: frame ? frames.indexOf(frame) : -1, hasMenu });
+  const pick = (frame?: Frame, hasMenu = false) => {
+    select(frame, hasMenu);
+    if (!hasMenu) selectRegion(frame?.parent ? frame.name : "");
+  };
 
   const rangeOf = ({ start, cost }: Frame): Range => ({ from: start / root.cost, to: (start + cost) / root.cost });
   const fit = (frame?: Frame) => frame && frame.cost > 0 && show(rangeOf(frame));
@@ -51,7 +64,11 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
       return own.to > now.from && own.from < now.to ? now : { from: own.from, to: own.from + width };
     });
   };
-  const walk = (step: (frame: Frame) => Frame | undefined) => () => goTo(selected ? step(selected) : root);
+  const walk = (step: (frame: Frame) => Frame | undefined) => () => {
+    const next = selected ? step(selected) : root;
+    goTo(next);
+    if (next) pick(next);
+  };
   const zoom = (factor: number) =>
     show((now) => {
       const middle = selected && (selected.start + selected.cost / 2) / root.cost;
@@ -60,15 +77,16 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
   const match = selected ? matches.frames.indexOf(selected) : -1;
 
   // A zoom means nothing in the graph of another input or metric.
-  const graph = `${result.section.subject} ${flame.frames.length} ${flame.frames[0]}`;
   const zoomedIn = useRef(graph);
   useLayoutEffect(() => {
     if (zoomedIn.current !== graph) show(WHOLE);
     zoomedIn.current = graph;
   }, [graph]);
-  useLayoutEffect(() => goTo(matches.frames[0], false), [matches]);
-  const position = selected ? String(frames.indexOf(selected)) : "";
-  useKept(route, ["flame", "frame"], isOnShow ? position : undefined, (address) =>
+  useLayoutEffect(() => goTo(matches.frames[0], false), [find, graph, written]);
+  useLayoutEffect(() => {
+    if (selected?.parent && !isRegion(route.region)(selected.name)) select();
+  }, [route.region]);
+  useKept(route, ["flame", "frame"], isOnShow ? String(selected ? position : "") : undefined, (address) =>
     select(frames[Number.parseInt(address, 10)]),
   );
 
@@ -88,7 +106,7 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
       down: walk(({ children }) => children[0]),
       reshape: () => select(selected, Boolean(selected?.parent)),
       undo: () => steps.length > 0 && setSteps(steps.slice(0, -1)),
-      deselect: () => select(),
+      deselect: () => pick(),
       previousMatch: () => goTo(matches.frames.at(Math.max(0, match) - 1)),
       nextMatch: () => goTo(matches.frames[(match + 1) % matches.frames.length]),
     },
@@ -129,13 +147,22 @@ export function FlameView({ flame, result, route }: { flame: Flame; result: Resu
           <span class="muted hint">{root.cost > 0 ? "The tables still count everything." : "Nothing is left."}</span>
         </div>
       )}
+      <OverviewStrip hint="The whole graph." margins={[0, 0]} whole={WHOLE} {...{ paint, range, show }} />
       <Stage
-        scene={{ frames, range, selected, found: find ? matches.frames : undefined, differential: flame.differential }}
+        scene={{
+          frames,
+          range,
+          selected,
+          region: route.region,
+          found: find ? matches.frames : undefined,
+          differential: flame.differential,
+        }}
         stage={stage}
         menu={hasMenu && selected ? menuOf(selected) : undefined}
         show={show}
         describe={describe}
-        onSelect={select}
+        onSelect={pick}
+        onCloseMenu={() => select(selected)}
         onFit={fit}
       />
       <div class="frame-details buttons" aria-live="polite">

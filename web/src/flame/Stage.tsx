@@ -14,7 +14,7 @@ import { type Frame, frameAt } from "./layout";
 
 const LEAST_ROWS = 26;
 /** The pixels of the window that the header and the card's own lines take. */
-const SURROUNDINGS = 330;
+const SURROUNDINGS = 370;
 const SLACK = 4;
 
 interface Props {
@@ -25,10 +25,11 @@ interface Props {
   show: Show;
   describe(frame: Frame): string[];
   onSelect(frame?: Frame, hasMenu?: boolean): void;
+  onCloseMenu(): void;
   onFit(frame?: Frame): void;
 }
 
-export function Stage({ scene, stage, menu, show, describe, onSelect, onFit }: Props) {
+export function Stage({ scene, stage, menu, show, describe, onSelect, onCloseMenu, onFit }: Props) {
   const { frames, range, selected } = scene;
   const [root] = frames;
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -127,7 +128,7 @@ export function Stage({ scene, stage, menu, show, describe, onSelect, onFit }: P
           items={menu}
           onClose={() => {
             setPointer(undefined);
-            onSelect(selected);
+            onCloseMenu();
           }}
         />
       )}

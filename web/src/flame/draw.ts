@@ -1,12 +1,14 @@
 import { colourOf } from "../canvas/colours";
+import type { Paint } from "../canvas/OverviewStrip";
+import { INK } from "../canvas/pen";
 import type { Range } from "../canvas/range";
 import type { Palette } from "../charts/palette";
 import { shorten } from "../report/units";
+import { isRegion } from "../state/region";
 import type { Frame } from "./layout";
 
 export const ROW = 21;
 const LETTER = 6.8;
-const INK = "#14202a";
 
 export interface Scene {
   /** The root comes first. */
@@ -14,6 +16,8 @@ export interface Scene {
   /** The shares of the root that fill the width. */
   range: Range;
   selected?: Frame;
+  /** The selected function, whose every frame is marked. */
+  region: string;
   /** If there is a search, the frames that it found. */
   found?: Frame[];
   differential: boolean;
@@ -31,7 +35,7 @@ function colour({ name, cost, change, parent }: Frame, differential: boolean): s
 
 export function drawFlame(
   canvas: HTMLCanvasElement,
-  { frames, range, selected, found, differential, top, palette }: Scene,
+  { frames, range, selected, region, found, differential, top, palette }: Scene,
 ): void {
   const pen = canvas.getContext("2d");
   const [width, height] = [canvas.clientWidth / palette.scale, canvas.clientHeight / palette.scale];
@@ -49,6 +53,7 @@ export function drawFlame(
   const x = (position: number) =>
     Math.min(width, Math.max(0, ((position / whole - range.from) / (range.to - range.from)) * width));
   const lit = found && new Set(found);
+  const isMarked = isRegion(selected?.name ?? region);
 
   for (const frame of frames) {
     const [left, right, y] = [x(frame.start), x(frame.start + frame.cost), (frame.depth - top) * ROW];
@@ -59,9 +64,10 @@ export function drawFlame(
     pen.fillStyle = colour(frame, differential);
     pen.fillRect(left, y, size, ROW - 1);
     pen.globalAlpha = 1;
-    if (frame.name === selected?.name) {
+    if (frame === selected || (frame.parent && isMarked(frame.name))) {
       // Two tones stand out against any colour. The function's other calls are marked lightly.
-      const rings = frame === selected ? [palette.text, palette.text, palette.surface] : [palette.text];
+      const rings =
+        frame === selected ? [palette.text, palette.text, palette.surface] : [palette.text, palette.surface];
       for (const [inset, ring] of rings.entries()) {
         pen.strokeStyle = ring;
         pen.strokeRect(left + inset + 0.5, y + inset + 0.5, Math.max(0, size - 2 * inset - 1), ROW - 2 * inset - 2);
@@ -73,4 +79,22 @@ export function drawFlame(
     pen.fillStyle = isLit ? INK : palette.muted;
     pen.fillText(shorten(sign + frame.name, letters), left + 4, y + ROW / 2, size - 8);
   }
+}
+
+/** Deeper frames would be thinner than a pixel in the strip. */
+const MINIATURE_LEVELS = 30;
+
+export function miniature(frames: Scene["frames"], differential: boolean): Paint {
+  return (pen, width, height) => {
+    const scale = width / (frames[0].cost || 1);
+    const levels = Math.min(
+      MINIATURE_LEVELS,
+      frames.reduce((deepest, { depth }) => Math.max(deepest, depth), 1),
+    );
+    for (const frame of frames) {
+      if (!frame.parent || frame.depth > levels) continue;
+      pen.fillStyle = colour(frame, differential);
+      pen.fillRect(frame.start * scale, ((frame.depth - 1) * height) / levels, frame.cost * scale, height / levels);
+    }
+  };
 }

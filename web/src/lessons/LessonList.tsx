@@ -1,4 +1,4 @@
-import { NoticeBox } from "../shell/Status";
+import { NoticeBox } from "../shell/Notice";
 import type { Route } from "../state/route";
 import { useStore } from "../state/store";
 import { isLessonMissing, lessons, linkTo, passed } from "./course";

@@ -6,7 +6,7 @@ import { notice } from "../state/activity";
 import { openDocument, toFailure } from "../state/document";
 import { servedSources, sourceLoader } from "../state/loaders";
 import { allowRetry, isShown, offerFiles } from "../state/open";
-import { formatRoute, navigate, type Origin, optionKey, type Route, route, START } from "../state/route";
+import { formatRoute, navigate, type Origin, optionKey, type Route, route, START, selectionOf } from "../state/route";
 import { Store } from "../state/store";
 import { findLessons, isWithin } from "./find";
 import type { Evidence, Lesson, Step } from "./lesson";
@@ -59,7 +59,8 @@ function settled(at: Route): Route {
     const value = next.options[key];
     if (value === undefined) continue;
     delete next.options[key];
-    if (option.type === "object") next.object = value;
+    const selection = selectionOf(analysis, option);
+    if (selection) next[selection] = value;
     else next.options[optionKey(analysis, option)] = value;
   }
   return next;

@@ -1,5 +1,6 @@
 // Finds the lessons among files that were dropped or served.
 import type { Source } from "../bridge/protocol";
+import { readText } from "../shell/text";
 import { type Lesson, LessonError } from "./lesson";
 import { claimsToBeLesson, parseLesson } from "./parse";
 import { type Item, slice, zipItems } from "./zip";
@@ -24,17 +25,8 @@ export const mayHoldLessons = (sources: Source[]) => sources.some((source) => is
 export const isWithin = (path: string, place: string) =>
   `${path}/`.normalize().startsWith(place && `${place}/`.normalize());
 
-async function startOf(item: Item): Promise<string> {
-  const bytes = new Uint8Array(
-    await (await slice(await item.open(), 0, Math.min(item.size, LARGEST_LESSON))).arrayBuffer(),
-  );
-  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: true });
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
+const startOf = async (item: Item) =>
+  readText(await slice(await item.open(), 0, Math.min(item.size, LARGEST_LESSON)), item.size > LARGEST_LESSON);
 
 export async function findLessons(sources: Source[]): Promise<Found> {
   const loose = sources.map((source) => ({ path: source.path, size: source.size, open: async () => source }));

@@ -101,7 +101,7 @@ export function CatalogueView({ catalogue, route }: { catalogue: Catalogue; rout
 /** `archive list` takes one folder, and `info` any input. */
 function listCommand(paths: string[], where: string): string {
   const isFolder = paths.length === 1 && !/\.(zip|tar|t?gz|zst|xz)$/i.test(paths.join());
-  return shellCommand([...(isFolder ? ["archive", "list"] : ["info"]), ...paths, ...(where ? ["--where", where] : [])]);
+  return shellCommand(isFolder ? ["archive", "list"] : ["info"], paths, where ? ["--where", where] : []);
 }
 
 function SpaceNote({ catalogue }: { catalogue: Catalogue }) {

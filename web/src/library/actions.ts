@@ -1,7 +1,7 @@
 // What can be done to the library. The core encodes, and storage.ts keeps the files.
 import { Core, type Reply, wasCancelled } from "../bridge/core";
 import type { Filing, Progress, ReadOptions, Source } from "../bridge/protocol";
-import { download } from "../shell/files";
+import { download } from "../shell/download";
 import { libraryWork, type Notice, notice } from "../state/activity";
 import { toFailure } from "../state/document";
 import { libraryChanged } from "../state/open";

@@ -15,7 +15,7 @@ export const opening = (where: string): Partial<Route> => ({ trials: where.trim(
 /** The --where of the open trials. */
 export const whereOpen = ({ trials }: Route) => (trials === ALL ? "" : trials);
 
-export const LIST: Partial<Route> = { trials: "", input: 0, view: "", object: "" };
+export const LIST: Partial<Route> = { trials: "", input: 0, view: "", object: "", region: "" };
 
 export const LIBRARY: Route = { ...START, origin: { kind: "library", value: "" } };
 

@@ -20,13 +20,14 @@ interface Props {
   end: number;
   unit: string;
   wide: boolean;
+  isSelected: boolean;
   /** The number of the change that is being compared. */
   chosen: number;
   /** Absent where nothing can be compared. */
   link?(change: number): string;
 }
 
-export function PanelView({ panel, splits, end, unit, wide, chosen, link }: Props) {
+export function PanelView({ panel, splits, end, unit, wide, isSelected, chosen, link }: Props) {
   const frame = useRef<HTMLElement>(null);
   const width = useWidth(frame) || 300;
   const [hovered, setHovered] = useState<{ point: Point; split: string }>();
@@ -77,7 +78,12 @@ export function PanelView({ panel, splits, end, unit, wide, chosen, link }: Prop
   };
 
   return (
-    <figure ref={frame} class="multiple" data-series={panel.name}>
+    <figure
+      ref={frame}
+      class={wide ? "multiple wide" : "multiple"}
+      data-series={panel.name}
+      aria-current={isSelected || undefined}
+    >
       <figcaption title={panel.name}>{shorten(panel.name, wide ? 90 : 36)}</figcaption>
       <svg
         viewBox={`0 0 ${width} ${height}`}

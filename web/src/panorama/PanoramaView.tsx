@@ -3,10 +3,11 @@ import { useContext, useMemo, useState } from "preact/hooks";
 import type { History } from "../bridge/view";
 import { OnPaper } from "../report/paper";
 import type { Result } from "../state/document";
+import { isRegion } from "../state/region";
 import { hrefTo, type Route } from "../state/route";
 import { comparing } from "./address";
 import { PanelView, splitClass } from "./PanelView";
-import { gather } from "./series";
+import { gather, type Panel } from "./series";
 
 const FIRST_PANELS = 13;
 
@@ -16,6 +17,10 @@ export function PanoramaView({ history, result, route }: { history: History; res
   const onPaper = useContext(OnPaper);
   const query = route.find.trim().toLowerCase();
   const matching = panels.filter(({ name }) => name.toLowerCase().includes(query));
+  const isSelected = isRegion(route.region);
+  // The selected function moves up, to stand below the total.
+  const place = (panel: Panel) => (panel === panels[0] ? 0 : isSelected(panel.name) ? 1 : 2);
+  matching.sort((a, b) => place(a) - place(b));
   const link = result.analysis && !onPaper ? (change: number) => hrefTo(comparing(change)) : undefined;
   const hasFlags = result.section.tables.some(({ name }) => name === "flagged");
 
@@ -26,7 +31,10 @@ export function PanoramaView({ history, result, route }: { history: History; res
           (split, index) =>
             split && (
               <li key={split} data-split={split}>
-                <i class={splitClass(index)} /> {split}
+                <svg aria-hidden="true" viewBox="0 0 28 8" class={splitClass(index)}>
+                  <path class="level" d="M0 4h28" />
+                </svg>{" "}
+                {split}
               </li>
             ),
         )}
@@ -44,7 +52,8 @@ export function PanoramaView({ history, result, route }: { history: History; res
             key={panel.name}
             {...{ panel, splits, end, link }}
             unit={history.unit}
-            wide={index === 0}
+            wide={index === 0 || isSelected(panel.name)}
+            isSelected={isSelected(panel.name)}
             chosen={Number(result.section.options.change)}
           />
         ))}

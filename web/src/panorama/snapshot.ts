@@ -1,6 +1,15 @@
 // The history as one picture, for saving. It is many SVGs and captions, which take their looks from the style sheet.
 const RATIO = 2;
-const PAINTS = ["fill", "stroke", "stroke-width", "stroke-linecap", "opacity", "font-family", "font-size"];
+const PAINTS = [
+  "fill",
+  "stroke",
+  "stroke-width",
+  "stroke-linecap",
+  "stroke-dasharray",
+  "opacity",
+  "font-family",
+  "font-size",
+];
 
 async function imageOf(svg: SVGSVGElement): Promise<HTMLImageElement> {
   const copy = svg.cloneNode(true) as SVGSVGElement;
@@ -33,11 +42,11 @@ export async function snapshotHistory(view: Element, background: string): Promis
   };
   for (const label of view.querySelectorAll(".legend li, figcaption")) {
     const [x, y, width, height] = placeOf(label);
-    const { fontWeight, fontSize, fontFamily } = getComputedStyle(label);
+    const { color, fontWeight, fontSize, fontFamily } = getComputedStyle(label);
     pen.font = `${fontWeight} ${fontSize} ${fontFamily}`;
-    const line = label.querySelector("i");
-    pen.fillStyle = getComputedStyle(line ?? label).color;
-    pen.fillText(`${line ? "—" : ""}${label.textContent}`, x, y + height / 2, width);
+    const indent = label.querySelector("svg")?.clientWidth ?? 0;
+    pen.fillStyle = color;
+    pen.fillText(label.textContent, x + indent, y + height / 2, width - indent);
   }
   const panels = [...view.querySelectorAll("svg")].map((svg) => ({ place: placeOf(svg), image: imageOf(svg) }));
   for (const { place, image } of panels) pen.drawImage(await image, ...place);

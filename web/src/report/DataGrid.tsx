@@ -6,8 +6,10 @@ import type { Column, Table, Value } from "../bridge/view";
 import { colourOf, namesRegions } from "../canvas/colours";
 import { useRowMenu } from "../flame/useRowMenu";
 import type { Result } from "../state/document";
-import { hrefTo } from "../state/route";
+import { isRegion } from "../state/region";
+import { hrefTo, type Route } from "../state/route";
 import { type CellLink, cellLink } from "./cellLinks";
+import { MISSING, orderOf, setOrder, sorted } from "./order";
 import { useOutline } from "./outline";
 import { OnPaper } from "./paper";
 import { RolePicker, roleTarget } from "./RolePicker";
@@ -19,7 +21,6 @@ const PRINTED_ROWS = 20;
 const ROLE_ROWS = 60;
 const NAME_WIDTH = 96;
 const SENTENCE_WIDTH = 1000;
-const MISSING = "–";
 const COSTS = ["exclusive", "inclusive"];
 
 const isText = ({ unit }: Column) => unit === "" || unit === "name";
@@ -27,7 +28,6 @@ export const alignment = (column?: Column) => (column && !isText(column) ? "numb
 /** "Exclusive" is a term only in a column of times. */
 const explanation = ({ title, unit, help }: Column) =>
   [meaningOf(unit === "seconds" ? `${title} time` : title), withoutMarks(help)].filter(Boolean).join(" ") || undefined;
-const collator = new Intl.Collator("en", { numeric: true });
 
 export function matchingRows(table: Table, find: string): number[] {
   const query = find.trim().toLowerCase();
@@ -44,34 +44,22 @@ const blankColumns = ({ columns, cells, total_rows }: Table) =>
 const pickedRegion = ({ name, title, cells }: Table) =>
   name === "callers" && cells.length > 0 ? title.match(/`(.*)`/s)?.[1] : undefined;
 
-function compare(a: Value, b: Value, aText: string, bText: string): number {
-  if (typeof a === "number" && typeof b === "number") return a - b;
-  // Addresses are hex without leading zeros, and too wide for a JavaScript number.
-  if (typeof a === "string" && typeof b === "string") return a.length - b.length || Number(a > b) - Number(a < b);
-  return collator.compare(aText, bText);
+function rowsNaming({ columns, cells }: Table, region: string): Set<number> {
+  const isIt = isRegion(region);
+  const names = (row: string[]) => columns.some(({ unit }, column) => unit === "name" && isIt(row[column] ?? ""));
+  return new Set(region ? cells.flatMap((row, index) => (names(row) ? [index] : [])) : []);
 }
 
-interface Order {
-  column: number;
-  direction: 1 | -1;
-}
-
-function sorted(table: Table, rows: number[], { column, direction }: Order): number[] {
-  const text = (row: number) => table.cells[row]?.[column] ?? "";
-  const value = (row: number) => table.values[row]?.[column] ?? null;
-  const missing = (row: number) => Number(text(row) === MISSING);
-  return rows.toSorted((a, b) => missing(a) - missing(b) || direction * compare(value(a), value(b), text(a), text(b)));
-}
-
-export function DataGrid({ result, table, find }: { result: Result; table: Table; find: string }) {
+export function DataGrid({ result, table, route }: { result: Result; table: Table; route: Route }) {
+  const { find, region } = route;
   const onPaper = useContext(OnPaper);
-  const [order, setOrder] = useState<Order>();
+  const order = orderOf(route, result.section, table);
   const roles = onPaper ? undefined : roleTarget(result, table);
   const [limit, setLimit] = useState(onPaper ? PRINTED_ROWS : roles ? ROLE_ROWS : FIRST_ROWS);
   const listed = useMemo(() => {
     const matching = matchingRows(table, find);
     return order ? sorted(table, matching, order) : matching;
-  }, [table, find, order]);
+  }, [table, find, order?.column, order?.direction]);
   const tree = useOutline(table, (wanted) => setLimit(Math.max(limit, wanted)));
   const outline = order || find.trim() || onPaper ? undefined : tree;
   const rows = outline?.rows ?? listed;
@@ -79,18 +67,29 @@ export function DataGrid({ result, table, find }: { result: Result; table: Table
   const { onContextMenu, menu } = useRowMenu(result, table);
   const picked = pickedRegion(table);
   const isBelow = (row: number) => picked !== undefined && table.cells[row]?.[0] === "callee";
-  const above = rows.filter((row) => !isBelow(row)).slice(0, limit);
+  const selected = useMemo(() => rowsNaming(table, picked === undefined ? region : ""), [table, region]);
+  // The selected function comes into sight, however far down it is.
+  const lateRow = rows.slice(0, limit).some((row) => selected.has(row))
+    ? undefined
+    : rows.find((row) => selected.has(row));
+  const above = [...rows.filter((row) => !isBelow(row)).slice(0, limit), ...(lateRow === undefined ? [] : [lateRow])];
   const below = rows.filter(isBelow).slice(0, limit);
   const shown = above.length + below.length;
 
   // Clicks go: the useful direction, its reverse, and back to the core's order.
   const sortBy = (column: number, first: 1 | -1) => {
-    if (order?.column !== column) setOrder({ column, direction: first });
-    else setOrder(order.direction === first ? { column, direction: first === 1 ? -1 : 1 } : undefined);
+    const turn = (direction?: 1 | -1) => setOrder(result.section, table, direction && { column, direction });
+    if (order?.column !== column) turn(first);
+    else turn(order.direction === first ? (first === 1 ? -1 : 1) : undefined);
   };
 
   const drawRow = (row: number) => (
-    <tr key={row} onContextMenu={onContextMenu(row)}>
+    <tr
+      key={row}
+      class={row === lateRow ? "late" : undefined}
+      aria-current={selected.has(row) || undefined}
+      onContextMenu={onContextMenu(row)}
+    >
       {table.columns.map((column, index) =>
         roles && column.name === "role" ? (
           <td key={column.name} class="control">

@@ -1,7 +1,8 @@
 // Edits an option that is a file in the terminal, such as mapping rules. It applies as the user types.
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Option } from "../bridge/protocol";
-import { download } from "../shell/files";
+import { download } from "../shell/download";
+import { readText } from "../shell/text";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -24,17 +25,6 @@ rules:
     formula: cycles / instructions
 `,
 };
-
-/** Takes UTF-8, UTF-16 with a byte-order mark, and Windows-1252, as the command does. */
-async function readText(file: File): Promise<string> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const marked = { 255: "utf-16le", 254: "utf-16be" }[bytes[0] ?? 0];
-  try {
-    return new TextDecoder(marked, { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
-}
 
 interface Props {
   option: Option;

@@ -1,6 +1,7 @@
 import type { Finding } from "../bridge/view";
-import { hrefTo } from "../state/route";
-import { Sentence } from "./Sentence";
+import { isRegion } from "../state/region";
+import { hrefTo, route } from "../state/route";
+import { namesIn, Sentence } from "./Sentence";
 import { formatEffect } from "./units";
 
 interface Source {
@@ -29,8 +30,9 @@ export function FindingCard({ also = [], ...own }: Props) {
   const cost = kind === "problem" ? own.finding.cost : null;
   const { effect, measure } = cost ? { effect: cost.share, measure: cost.measure } : own.finding;
   const bases = [...new Set([own.finding.basis, cost?.basis])].filter(Boolean);
+  const isSelected = namesIn(text).some(isRegion(route.value.region));
   return (
-    <li class="finding" data-kind={kind}>
+    <li class="finding" data-kind={kind} aria-current={isSelected || undefined}>
       {measure && effect !== null && (
         <div class="effect">
           <strong>
@@ -54,6 +56,7 @@ export function FindingCard({ also = [], ...own }: Props) {
         )}
         <p class="tags">
           {kind === "problem" && <span class="tag problem">can be improved</span>}
+          {isSelected && <span class="tag selected">selected function</span>}
           {bases.map((basis) => (
             <span key={basis} class="tag">
               {basis}

@@ -54,4 +54,6 @@ export function Sentence({ text, terms }: { text: string; terms?: boolean }) {
   return <>{parts}</>;
 }
 
+export const namesIn = (text: string) => text.split(NAMES).filter((_, index) => index % 2 === 1);
+
 export const withoutMarks = (text: string) => text.replaceAll("`", "");

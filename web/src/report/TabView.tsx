@@ -5,11 +5,12 @@ import { ChartCard } from "../charts/ChartCard";
 import { VIEW as PANORAMA_VIEW } from "../panorama/address";
 import { PanoramaBody } from "../panorama/PanoramaBody";
 import { CommandLine } from "../shell/Copy";
-import { NoticeBox } from "../shell/Status";
+import { NoticeBox } from "../shell/Notice";
 import type { OpenDocument, Result, Tab } from "../state/document";
 import { route as currentRoute, navigate, optionKey, type Route } from "../state/route";
 import { Workspace } from "../state/workspace";
 import { VIEW as TIMELINE_VIEW } from "../timeline/address";
+import { RangePicker } from "../timeline/RunStrip";
 import { FindingCard } from "./FindingCard";
 import { OptionsForm } from "./OptionsForm";
 import { PowerClock } from "./PowerClock";
@@ -35,6 +36,10 @@ export function TabView({ open, tab, route }: { open: OpenDocument; tab: Tab; ro
     target.scrollIntoView({ block: "center" });
     target.focus({ preventScroll: true });
   }, [route.focus, hasResult]);
+  const isFresh = tab.status === "done" || (tab.status === "pending" && tab.isCurrent);
+  const countsRange =
+    tab.id !== TIMELINE_VIEW && analysis?.options.some(({ name, shared }) => shared && name === "from");
+  const tracks = countsRange ? open.tabs(route).find(({ id }) => id === TIMELINE_VIEW) : undefined;
 
   return (
     <div class={tab.id === TIMELINE_VIEW ? "analysis wide" : "analysis"}>
@@ -59,9 +64,10 @@ export function TabView({ open, tab, route }: { open: OpenDocument; tab: Tab; ro
         )}
       </aside>
       <div class="stack">
+        {tracks && <RangePicker timeline={tracks.result?.section.charts[0]?.timeline} route={route} />}
         {(tab.status !== "pending" || !result) && <TabStatus open={open} tab={tab} />}
         {result && (
-          <div class={tab.status === "done" ? "stack" : "stack stale"} aria-busy={tab.status === "pending"}>
+          <div class={isFresh ? "stack" : "stack stale"} aria-busy={tab.status === "pending"}>
             <SectionBody result={result} view={tab.id} route={route} open={open} />
           </div>
         )}

@@ -3,7 +3,7 @@ import { unpacked } from "../bridge/assets";
 import { spareCore } from "../bridge/core";
 import type { Export } from "../bridge/protocol";
 import type { Table } from "../bridge/view";
-import { download } from "../shell/files";
+import { download } from "../shell/download";
 import { notice } from "../state/activity";
 import { type Result, toFailure } from "../state/document";
 import type { Route } from "../state/route";
@@ -84,7 +84,7 @@ export function TableCard({ result, table, route, isLate }: Props) {
           ))}
         <CsvButton result={result} table={table} />
       </header>
-      {open && <DataGrid result={result} table={table} find={route.find} />}
+      {open && <DataGrid result={result} table={table} route={route} />}
     </section>
   );
 }

@@ -1,27 +1,40 @@
 // Cells that lead to another view.
-import type { Table } from "../bridge/view";
+
+import type { Column, Section, Table } from "../bridge/view";
 import { around, formatRange } from "../canvas/range";
 import { comparing, VIEW as PANORAMA_VIEW } from "../panorama/address";
 import { openDocument, type Result } from "../state/document";
+import { isRegion } from "../state/region";
 import { type Route, route, withOptions } from "../state/route";
 import { VIEW } from "../timeline/address";
+import { MISSING } from "./order";
 
 export interface CellLink {
   title: string;
   change: Partial<Route>;
 }
 
-export const callersOf = (region: string): Partial<Route> => ({
-  view: "profile",
-  options: withOptions("profile", { region }),
-  focus: "callers",
-});
+export const callersOf = (region: string): Partial<Route> => ({ view: "profile", region, focus: "callers" });
 
-export function cellLink({ analysis }: Result, table: Table, row: number, column: number): CellLink | undefined {
+/** In other analyses, a column called `name` holds something else. */
+const NAMING_FUNCTIONS = ["profile", "map", "compare", "cluster"];
+
+export const namesFunctions = ({ analysis }: Section, { name, unit }: Column) =>
+  unit === "name" &&
+  (["region", "cause_region", "call", "entity"].includes(name) ||
+    (name === "name" && NAMING_FUNCTIONS.includes(analysis)) ||
+    (name === "series" && analysis === "scaling"));
+
+export function cellLink(
+  { analysis, section }: Result,
+  table: Table,
+  row: number,
+  column: number,
+): CellLink | undefined {
   const cell = (name?: string) => table.cells[row]?.[table.columns.findIndex((other) => other.name === name)] ?? "";
   const name = table.columns[column]?.name;
   const text = cell(name);
-  if (name === "object" && text !== "–") {
+  if (name === "object" && text !== MISSING) {
     // A shared report cannot be analysed again, but its tables can be filtered.
     return analysis
       ? { title: "Show only this object in every view", change: { object: text } }
@@ -37,6 +50,12 @@ export function cellLink({ analysis }: Result, table: Table, row: number, column
   if (name === "description" && analysis?.name === "patterns") {
     const options = withOptions("accessmap", { pattern: cell("pattern"), alphabet: cell("alphabet") });
     return { title: "Highlight it on the address map", change: { view: "accessmap", options } };
+  }
+  const own = table.columns[column];
+  if (own && namesFunctions(section, own) && text !== MISSING && table.name !== "flame") {
+    return isRegion(route.value.region)(text)
+      ? { title: "Deselect it", change: { region: "" } }
+      : { title: "Select it in every view", change: { region: text } };
   }
   return name === "start" || name === "end" ? timelineLink(table, row) : undefined;
 }

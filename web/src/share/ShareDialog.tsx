@@ -9,10 +9,10 @@ import { printReport } from "../report/print";
 import { formatBytes } from "../report/units";
 import { WholeReport } from "../report/WholeReport";
 import { Dialog } from "../shell/Dialog";
-import { download } from "../shell/files";
+import { download } from "../shell/download";
 import { type OpenDocument, toFailure } from "../state/document";
 import { unfinished } from "../state/ranking";
-import type { Route } from "../state/route";
+import { formatRoute, type Route, START } from "../state/route";
 import { useStore } from "../state/store";
 import { Workspace } from "../state/workspace";
 import { type Composed, type Draft, draftOf, partsOf, useComposition, useHashes } from "./draft";
@@ -32,6 +32,7 @@ export function ShareDialog({ open, route }: { open: OpenDocument; route: Route 
   const hashes = useHashes(open, draft.hashes);
   const { composed, current, error } = useComposition(open, draft, parts, hashes.files);
   const ready = current ? composed : undefined;
+  const view = sharedView(route, parts, draft, ready?.result.report);
   const running = unfinished(open, route).filter(({ tab }) => tab.status === "pending");
   useEffect(() => {
     if (!(open instanceof Workspace)) return;
@@ -121,8 +122,8 @@ export function ShareDialog({ open, route }: { open: OpenDocument; route: Route 
             </p>
           )}
           {parts.length === 0 && <p class="failure">Choose at least one section.</p>}
-          <LinkPanel composed={ready} view={sharedView(route, parts, draft, ready?.result.report)} />
-          <Files composed={ready} />
+          <LinkPanel composed={ready} view={view} />
+          <Files composed={ready} view={view} />
         </div>
       </div>
       {composed && <Preview report={composed.result.report} size={composed.blob.length} />}
@@ -149,14 +150,15 @@ function Check({ name, checked, hint, set, children }: CheckProps) {
   );
 }
 
-function Files({ composed }: { composed?: Composed }) {
+function Files({ composed, view }: { composed?: Composed; view: Partial<Route> }) {
   const [error, setError] = useState("");
   const save = async (format: "html" | "markdown" | "msgpack") => {
     if (!composed) return;
     const name = composed.result.report.title.slice(0, 80) || "perfloom-report";
     if (format === "msgpack") return download(`${name}.msgpack`, composed.blob, "application/vnd.msgpack");
     const [script = "", style = ""] = format === "html" ? await Promise.all(["app.js", "app.css"].map(assetText)) : [];
-    const { blob } = await spareCore().call("export", { format, script, style }, { blobs: [composed.blob] });
+    const start = formatRoute({ ...START, ...view });
+    const { blob } = await spareCore().call("export", { format, script, style, start }, { blobs: [composed.blob] });
     download(`${name}.${format === "html" ? "html" : "md"}`, blob, `text/${format}`);
   };
   const button = (label: string, run: () => Promise<void> | undefined) => (

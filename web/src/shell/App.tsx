@@ -21,14 +21,15 @@ import { useStore } from "../state/store";
 import { Workspace } from "../state/workspace";
 import { Breadcrumbs } from "../workspace/Breadcrumbs";
 import { InputLinks } from "../workspace/Inputs";
+import { ActivityBar } from "./ActivityBar";
 import { handleKey, handlePaste } from "./commands";
 import { Dialog, dialog } from "./Dialog";
 import { DropZone } from "./DropZone";
 import { Header } from "./Header";
 import { Meaning } from "./Meaning";
+import { CurrentNotice } from "./Notice";
 import { UpdateNotice } from "./Offline";
 import { Palette } from "./Palette";
-import { ActivityBar, CurrentNotice } from "./Status";
 import { TabBar } from "./TabBar";
 import { Welcome } from "./Welcome";
 

@@ -1,7 +1,7 @@
 import { config } from "../config";
 import { install, offlineReady, update } from "../state/offline";
 import { useStore } from "../state/store";
-import { NoticeBox } from "./Status";
+import { NoticeBox } from "./Notice";
 
 export function UpdateNotice() {
   const reload = useStore(update);

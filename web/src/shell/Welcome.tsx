@@ -6,10 +6,10 @@ import type { Route } from "../state/route";
 import { showDialog } from "./Dialog";
 import { pickFiles, pickFolder } from "./files";
 import { Icon } from "./Icon";
+import { NoticeBox } from "./Notice";
 import { OfflineNote } from "./Offline";
 import { RecipeList } from "./RecipeList";
 import { RECIPES } from "./recipes";
-import { NoticeBox } from "./Status";
 
 export function Welcome({ route }: { route: Route }) {
   const missing = route.origin?.kind === "file" && !route.lesson ? route.origin.value : undefined;

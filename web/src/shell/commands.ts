@@ -13,6 +13,7 @@ import { printReport } from "../report/print";
 import { analysing, libraryWork, loading, notice } from "../state/activity";
 import { openDocument } from "../state/document";
 import { openPasted, openSample } from "../state/open";
+import { selectRegion } from "../state/region";
 import { navigate, route } from "../state/route";
 import { shownInputs } from "../workspace/Inputs";
 import { dialog, showDialog } from "./Dialog";
@@ -49,7 +50,7 @@ export function commands(): Command[] {
       for (const { id, title } of open.tabs({ ...route.value, input }))
         list.push({ title: `Go to ${title} of ${open.inputs[input]}`, run: () => navigate({ input, view: id }) });
     }
-    list.push({ title: "Find in tables", ...find });
+    list.push({ title: "Find in tables and graphs", ...find });
   }
   list.push(...canvasCommands(), ...outlineCommands(open?.tabs(route.value).find(({ id }) => id === route.value.view)));
   if (open) list.push({ title: "Print, or save as PDF", run: () => printReport() });
@@ -89,7 +90,8 @@ export function handleKey(event: KeyboardEvent): void {
   const field = fieldOf(event);
   if (event.key === "Escape") {
     if (field) field.blur();
-    else notice.value = undefined;
+    else if (notice.value) notice.value = undefined;
+    else selectRegion("");
     return;
   }
   const withControl = event.ctrlKey || event.metaKey;

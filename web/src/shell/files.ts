@@ -1,4 +1,4 @@
-// Files coming in, by picker or drop, and going out.
+// Files coming in, by picker or drop.
 import type { Source } from "../bridge/protocol";
 import { addLessons } from "../lessons/course";
 import { mayHoldLessons } from "../lessons/find";
@@ -62,12 +62,4 @@ async function listing(folder: FileSystemDirectoryEntry): Promise<FileSystemEntr
   while (batches.at(-1)?.length !== 0)
     batches.push(await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject)));
   return batches.flat();
-}
-
-export function download(name: string, content: BlobPart, type: string): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([content], { type }));
-  link.download = name.replace(/[^\p{L}\p{N}._-]+/gu, "-");
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

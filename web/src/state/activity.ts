@@ -30,10 +30,14 @@ export const notice = new Store<Notice | undefined>(undefined);
 
 const shellWord = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-export const shellCommand = (words: string[]) => ["perfloom", ...words].map(shellWord).join(" ");
+/** A file's name must not be taken for a flag. */
+const asPath = (path: string) => (path.startsWith("-") ? `./${path}` : path);
+
+export const shellCommand = (command: string[], paths: string[], flags: string[] = []) =>
+  ["perfloom", ...command, ...paths.map(asPath), ...flags].map(shellWord).join(" ");
 
 /** For work that has no result yet; a finished section brings its own command. */
 export function terminalCommand(analysis: string, paths: string[], options: Record<string, string> = {}): string {
   const flags = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
-  return shellCommand([analysis, ...paths, ...flags]);
+  return shellCommand([analysis], paths, flags);
 }

@@ -1,6 +1,6 @@
 // An option carries from input to input, and must not break a view of one where it makes no sense.
 import type { Analysis } from "../bridge/protocol";
-import { optionKey, type Route } from "./route";
+import { optionKey, type Route, selectionOf } from "./route";
 
 const OBJECT = "object";
 
@@ -26,6 +26,8 @@ export class CarriedOptions {
   suspects(input: number, analysis: Analysis, values: Record<string, string>, message: string): string[] {
     const carried = analysis.options
       .filter((option) => {
+        // A function may have been selected in any view, and under another mapping.
+        if (selectionOf(analysis, option) === "region") return option.name in values && message.startsWith("--region");
         const origin = this.origins?.get(option.type === "object" ? OBJECT : optionKey(analysis, option));
         return origin?.value && origin.value === values[option.name] && origin.input !== input;
       })

@@ -22,6 +22,8 @@ export interface Tab {
   status: "done" | "pending" | "failed" | "cancelled";
   /** Unless the status is "done", this is the last result with other options. */
   result?: Result;
+  /** Whether that last result differs only in its selected function, and so still holds. */
+  isCurrent?: boolean;
   failure?: Failure;
   /** Present if it can be run again with other options. */
   analysis?: Analysis;

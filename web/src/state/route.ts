@@ -27,6 +27,8 @@ export interface Route {
   find: string;
   /** The object that every analysis is narrowed to. */
   object: string;
+  /** The selected function. */
+  region: string;
   /** The options that the user has set, keyed "analysis.option". */
   options: Record<string, string>;
   /** The lesson that stands beside the view, and its step from 1. */
@@ -44,6 +46,7 @@ export const START: Route = {
   focus: "",
   find: "",
   object: "",
+  region: "",
   options: {},
   lesson: "",
   step: 0,
@@ -62,6 +65,7 @@ export function parseRoute(fragment: string): Route {
     focus: params.get("focus") ?? "",
     find: params.get("find") ?? "",
     object: params.get("object") ?? "",
+    region: params.get("region") ?? "",
     options: Object.fromEntries([...params].filter(([key]) => key.includes("."))),
     lesson: params.get("lesson") ?? "",
     step: Number.parseInt(params.get("step") ?? "", 10) || 0,
@@ -71,8 +75,8 @@ export function parseRoute(fragment: string): Route {
 
 /** The origin comes first, so that a link whose end is lost may still open. */
 export function formatRoute(at: Route): string {
-  const { origin, lesson, step, course, where, trials, input, view, focus, find, object, options } = at;
-  const state = Object.entries({ lesson, step, course, where, trials, input, view, focus, find, object })
+  const { origin, lesson, step, course, where, trials, input, view, focus, find, object, region, options } = at;
+  const state = Object.entries({ lesson, step, course, where, trials, input, view, focus, find, object, region })
     .filter(([, value]) => value)
     .map(([key, value]) => [key, String(value)]);
   const params = [...(origin ? [[origin.kind, origin.value]] : []), ...state, ...Object.entries(options).sort()];
@@ -100,15 +104,24 @@ export const sameOrigin = (a?: Origin, b?: Origin) => a?.kind === b?.kind && a?.
 export const optionKey = (analysis: Analysis, option: Option) =>
   `${option.shared ? "all" : analysis.name}.${option.name}`;
 
-/** Options that name an object all follow the one selection. */
-export function optionValue(analysis: Analysis, option: Option, { object, options }: Route): string {
-  return option.type === "object" ? object : (options[optionKey(analysis, option)] ?? option.start);
+/** The selection that an option follows, if it has no value of its own. */
+export function selectionOf(analysis: Analysis, option: Option): "object" | "region" | undefined {
+  if (option.type === "object") return "object";
+  return analysis.name === "profile" && option.name === "region" ? "region" : undefined;
+}
+
+export function optionValue(analysis: Analysis, option: Option, at: Route): string {
+  const selection = selectionOf(analysis, option);
+  // A function is marked in any view at once, and its callers are worked out only for their own.
+  if (selection === "region" && at.view !== analysis.name) return "";
+  return selection ? at[selection] : (at.options[optionKey(analysis, option)] ?? option.start);
 }
 
 export function setOption(analysis: Analysis, option: Option, value: string, how?: "push" | "replace"): void {
   const { [optionKey(analysis, option)]: _, ...options } = route.value.options;
   if (value !== option.start) options[optionKey(analysis, option)] = value;
-  navigate(option.type === "object" ? { object: value } : { options }, how);
+  const selection = selectionOf(analysis, option);
+  navigate(selection ? { [selection]: value } : { options }, how);
 }
 
 /** The route's options, with some of one analysis changed. An empty value clears one. */

@@ -14,7 +14,7 @@ import {
   toFailure,
 } from "./document";
 import { finished, listedInputs } from "./ranking";
-import { optionValue, type Route } from "./route";
+import { optionValue, type Route, selectionOf } from "./route";
 
 /** Wasm memory never shrinks, so a worker that has grown past this is replaced between jobs. */
 const REPLACE_ABOVE_BYTES = 1.5 * 2 ** 30;
@@ -45,6 +45,11 @@ function jobFor(input: number, analysis: Analysis, options: Record<string, strin
   return { key: JSON.stringify([input, analysis.name, options]), input, analysis, options };
 }
 
+const withoutRegion = ({ analysis, options }: Job) =>
+  JSON.stringify(
+    analysis.options.map((option) => (selectionOf(analysis, option) === "region" ? "" : options[option.name])),
+  );
+
 export class Workspace implements OpenDocument {
   readonly inputs: string[];
   warnings: Warning[] = [];
@@ -54,7 +59,7 @@ export class Workspace implements OpenDocument {
   readonly deferred: Set<number>;
   private readonly carried: CarriedOptions;
   private readonly outcomes = new Map<string, Outcome>();
-  private readonly latest = new Map<string, Result>();
+  private readonly latest = new Map<string, { job: Job; result: Result }>();
   private wanted: Job[] = [];
   private running?: Job;
   private route?: Route;
@@ -102,14 +107,19 @@ export class Workspace implements OpenDocument {
   }
 
   tabs(route: Route): Tab[] {
-    return this.jobs(route).map(({ key, input, analysis }) => ({
-      id: analysis.name,
-      title: analysis.title,
-      analysis,
-      status: "pending",
-      result: this.latest.get(`${input} ${analysis.name}`),
-      ...this.outcomes.get(key),
-    }));
+    return this.jobs(route).map((job) => {
+      const { key, input, analysis } = job;
+      const latest = this.latest.get(`${input} ${analysis.name}`);
+      return {
+        id: analysis.name,
+        title: analysis.title,
+        analysis,
+        status: "pending",
+        result: latest?.result,
+        isCurrent: latest && withoutRegion(latest.job) === withoutRegion(job),
+        ...this.outcomes.get(key),
+      };
+    });
   }
 
   show(route: Route): void {
@@ -292,7 +302,7 @@ export class Workspace implements OpenDocument {
 
   private record(job: Job, outcome: Outcome): void {
     this.outcomes.set(job.key, outcome);
-    if (outcome.result) this.latest.set(`${job.input} ${job.analysis.name}`, outcome.result);
+    if (outcome.result) this.latest.set(`${job.input} ${job.analysis.name}`, { job, result: outcome.result });
     const { route } = this;
     const listed = route ? listedInputs(this, route).flatMap((input) => this.jobs({ ...route, input })) : [];
     const needed = new Set(listed.map(({ key }) => key));

@@ -1,6 +1,7 @@
 // The canvas and the pointer. It stays in place while its frame scrolls, so it is never larger than the screen.
 import type { RefObject } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { px } from "../canvas/pen";
 import { followWheel, type Show } from "../canvas/range";
 import { type Pixel, Tip } from "../canvas/Tip";
 import { OnPaper } from "../report/paper";
@@ -8,7 +9,7 @@ import { formatValue, shorten } from "../report/units";
 import type { Box } from "./address";
 import { drawTimeline, formatSample, formatSeconds, type Scene } from "./draw";
 import type { Mark } from "./marks";
-import { AXIS, formatRanks, GUTTER, levelAt, type Place, placeAt, px, topOf } from "./rows";
+import { AXIS, formatRanks, GUTTER, levelAt, type Place, placeAt, topOf } from "./rows";
 
 const SLACK = 4;
 

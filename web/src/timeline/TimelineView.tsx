@@ -2,20 +2,21 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Timeline } from "../bridge/view";
 import { buttonsOf, type Controls, MoveButtons, useKeys } from "../canvas/keys";
-import { around, formatPosition, panned, type Range, useRange, zoomed } from "../canvas/range";
+import { around, formatPosition, panned, useRange, zoomed } from "../canvas/range";
 import { useKept } from "../canvas/useKept";
 import { useWidth } from "../canvas/useWidth";
 import { usePalette } from "../charts/usePalette";
 import { callersOf } from "../report/cellLinks";
 import type { Result } from "../state/document";
+import { isRegion, selectRegion } from "../state/region";
 import { hrefTo, type Route } from "../state/route";
 import { changeSettings, selectBox, selectedBox, setting, VIEW } from "./address";
 import { Choice, ColourChoice, HeatLegend, Legend } from "./Controls";
 import { BoxDetails, SpanDetails } from "./Drawer";
 import { useAnswer, usePicture } from "./hooks";
 import { BINDINGS } from "./keys";
-import { legendOf, summaryOf } from "./marks";
-import { OverviewStrip } from "./OverviewStrip";
+import { extentOf, legendOf, summaryOf } from "./marks";
+import { RunStrip } from "./RunStrip";
 import { formatRanks, GUTTER, layOut, MODES, ORDERS, type Place, parseRanks, placesInSight, toRows } from "./rows";
 import { Stage } from "./Stage";
 import { coreSource, type Span, summarySource } from "./source";
@@ -108,14 +109,26 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
       return span.end < now.from || span.start > now.to ? { from: span.start - half, to: span.start + half } : now;
     });
   };
-  const go = (answer: Promise<Span | null>) => void answer.then(reveal, () => {});
+  const pick = (span: Span | null) => {
+    reveal(span);
+    if (span) selectRegion(span.entity);
+  };
+  const go = (answer: Promise<Span | null>, arrive = pick) => void answer.then(arrive, () => {});
+  const deselect = () => {
+    setSelected(undefined);
+    selectRegion("");
+  };
+  useEffect(
+    () => setSelected((span) => (span && isRegion(route.region)(span.entity) ? span : undefined)),
+    [route.region],
+  );
 
   const whereabouts = selected
     ? [selected.row, selected.depth, formatPosition((selected.start + selected.end) / 2)]
     : [];
   useKept(route, [VIEW, "span"], isOnShow ? whereabouts.join("_") : undefined, (address) => {
     const [row = Number.NaN, depth = Number.NaN, time = Number.NaN] = address.split("_").map(Number);
-    if (Number.isFinite(row + depth + time)) go(source.spanAt(row, depth, time));
+    if (Number.isFinite(row + depth + time)) go(source.spanAt(row, depth, time), reveal);
     else setSelected(undefined);
   });
 
@@ -179,7 +192,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
     down: () => stepLevel(1),
     selectRange,
     pin: () => pin(selected?.row),
-    deselect: () => (selected ? setSelected(undefined) : box && selectBox()),
+    deselect: () => (selected || route.region ? deselect() : box && selectBox()),
     previousMatch: () => stepMatch(-1),
     nextMatch: () => stepMatch(1),
   };
@@ -234,9 +247,20 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
           </span>
         )}
       </div>
-      <OverviewStrip marks={summary.marks} whole={whole} range={range} width={width} palette={palette} show={show} />
+      <RunStrip marks={summary.marks} whole={whole} range={range} show={show} />
       <Stage
-        scene={{ marks: picture.marks, range, layout, scroll, overlays, find, selected, box, palette }}
+        scene={{
+          marks: picture.marks,
+          range,
+          layout,
+          scroll,
+          overlays,
+          find,
+          region: route.region,
+          selected,
+          box,
+          palette,
+        }}
         frame={frame}
         width={width}
         height={height}
@@ -246,7 +270,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
         onPick={(place, mark, time) =>
           place && mark && mark.kind !== "sample"
             ? go(source.spanAt(place.row.id, mark.kind === "span" ? mark.level : -1, time))
-            : setSelected(undefined)
+            : deselect()
         }
         onFit={(mark) => show(around(mark.from, mark.to))}
         onLabel={onLabel}
@@ -261,7 +285,7 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
         {picture.thinned && overlays.messages && " Only some messages are drawn: zoom in for all."}
       </p>
       {(selected || box) && (
-        <div class="timeline-drawer" aria-live="polite">
+        <div class="drawer" aria-live="polite">
           {selected && (
             <SpanDetails
               span={selected}
@@ -286,11 +310,4 @@ export function TimelineView({ timeline, result, route }: { timeline: Timeline; 
       )}
     </div>
   );
-}
-
-/** The heat of a summary covers the whole run. */
-function extentOf(marks: (Range & { kind: string })[]): Range {
-  const heat = marks.filter(({ kind }) => kind === "heat");
-  const from = heat.reduce((least, mark) => Math.min(least, mark.from), 0);
-  return { from, to: heat.reduce((most, mark) => Math.max(most, mark.to), from + 1e-9) };
 }

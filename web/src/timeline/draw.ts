@@ -1,7 +1,9 @@
 import { mixed, parsed, remembered, rgbOf } from "../canvas/colours";
+import { INK, type Pen, penFor } from "../canvas/pen";
 import type { Range } from "../canvas/range";
-import { fontOf, type Palette } from "../charts/palette";
+import type { Palette } from "../charts/palette";
 import { formatValue, shorten } from "../report/units";
+import { isRegion } from "../state/region";
 import type { Box } from "./address";
 import { contains, type Mark } from "./marks";
 import { AXIS, GUTTER, type Layout, levelTop, type Place, parseRanks, placesInSight, topOf } from "./rows";
@@ -10,7 +12,6 @@ import { Strips } from "./strips";
 
 const MOST_BANDS = 256;
 const LETTER = 6.2;
-const INK = "#14202a";
 export const WAIT_COLOUR = "#e5383b";
 
 export interface Overlays {
@@ -26,25 +27,14 @@ export interface Scene {
   scroll: number;
   overlays: Overlays;
   find: string;
+  /** The selected function. */
+  region: string;
   selected?: Span;
   box?: Box;
   palette: Palette;
 }
 
-type Pen = CanvasRenderingContext2D;
-
 export const formatSeconds = (seconds: number) => formatValue(seconds, "seconds");
-
-export function penFor(canvas: HTMLCanvasElement, palette: Palette): Pen | null {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = canvas.getContext("2d", { alpha: false });
-  if (!pen) return null;
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-  Object.assign(pen, { fillStyle: palette.surface, font: fontOf(palette, 11), textBaseline: "middle" });
-  pen.fillRect(0, 0, canvas.clientWidth, canvas.clientHeight);
-  return pen;
-}
 
 export function drawTimeline(canvas: HTMLCanvasElement, scene: Scene): void {
   const pen = penFor(canvas, scene.palette);
@@ -53,6 +43,9 @@ export function drawTimeline(canvas: HTMLCanvasElement, scene: Scene): void {
 
 class Painter {
   private readonly scale: number;
+  /** What Find matches stands out, or else the selected function if it is in the picture. */
+  private readonly isLit: (name: string) => boolean;
+  private readonly dimmed: number;
 
   constructor(
     private readonly pen: Pen,
@@ -61,6 +54,11 @@ class Painter {
     private readonly scene: Scene,
   ) {
     this.scale = (width - GUTTER) / (scene.range.to - scene.range.from);
+    const { find, region, marks } = scene;
+    const isWanted = remembered(find ? (name) => contains(name, find) : isRegion(region));
+    const isPicky = find || (region && marks.some(({ name, entity }) => isWanted(name) || isWanted(entity)));
+    this.isLit = isPicky ? isWanted : () => true;
+    this.dimmed = find ? 0.18 : 0.4;
   }
 
   paint(): void {
@@ -159,8 +157,7 @@ class Painter {
       this.curve(marks, top, height, row.unit);
       return;
     }
-    const isFound = remembered((name) => contains(name, this.scene.find));
-    const { layout, find } = this.scene;
+    const { layout } = this.scene;
     const levels = layout.mode === "nested" ? row.levels : 1;
     const strips = new Strips(this.width, levels + 2); // then the waits and the path
     const [waitColour, pathColour] = [parsed(WAIT_COLOUR), parsed(palette.text)];
@@ -168,10 +165,10 @@ class Painter {
     for (const mark of marks) {
       const { 0: left, 1: width } = this.across(mark);
       if (mark.kind === "span") {
-        const isLit = !find || isFound(mark.name) || isFound(mark.entity);
+        const isLit = this.isLit(mark.name) || this.isLit(mark.entity);
         const size = width > 4 && mark.count === 1 ? width - 1 : width;
         const level = layout.mode === "nested" ? mark.level : 0;
-        strips.fill(level, left, size, rgbOf(mark.entity), blend(mark), isLit ? 1 : 0.18);
+        strips.fill(level, left, size, rgbOf(mark.entity), blend(mark), isLit ? 1 : this.dimmed);
         if (width >= 38 && mark.count === 1 && layout.mode === "nested") labelled.push([mark, isLit]);
       }
       if (mark.kind === "wait" && overlays.waits) strips.fill(levels, left, width, waitColour, 1, blend(mark));
@@ -188,7 +185,7 @@ class Painter {
     for (const [mark, isLit] of labelled) {
       const [left, width] = this.across(mark);
       this.text(
-        isLit ? INK : palette.muted,
+        isLit ? INK : this.scene.find ? palette.muted : palette.text,
         mark.name,
         left + 3,
         top + levelTop(layout, mark.level) + size / 2,

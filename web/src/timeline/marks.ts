@@ -75,3 +75,10 @@ export function legendOf({ marks }: Picture, { from, to }: Range): string[] {
   }
   return [...covered].sort((a, b) => b[1] - a[1]).map(([name]) => name);
 }
+
+/** The heat of a summary covers the whole run. */
+export function extentOf(marks: Mark[]): Range {
+  const heat = marks.filter(({ kind }) => kind === "heat");
+  const from = heat.reduce((least, mark) => Math.min(least, mark.from), 0);
+  return { from, to: heat.reduce((most, mark) => Math.max(most, mark.to), from + 1e-9) };
+}

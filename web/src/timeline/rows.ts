@@ -115,8 +115,6 @@ export function layOut(
   return { mode, places, byId: new Map(places.map((place) => [place.row.id, place])), height: top, fixed, level };
 }
 
-export const px = (size: number) => `${size}px`;
-
 export const topOf = ({ fixed }: Layout, place: Place, scroll: number) => place.top - (place.top < fixed ? 0 : scroll);
 
 export const levelTop = (layout: Layout, level: number) =>

@@ -2,6 +2,7 @@
 import { useRef } from "preact/hooks";
 import { Icon } from "../shell/Icon";
 import type { Tab } from "../state/document";
+import { mentions } from "../state/region";
 import { hrefTo, type Route } from "../state/route";
 import { VIEW as TIMELINE_VIEW } from "../timeline/address";
 
@@ -26,7 +27,7 @@ const STEPS: Step[] = [
     keys: ["all.by", "all.rules", "all.preset", "all.lookup"],
     words: ([by = ""]) => [by ? "Mapped by" : "Mapped", by],
   },
-  plain("profile.region", "Region"),
+  plain("region", "Function"),
   plain("object", "Only"),
   plain("find", "Find"),
 ];
@@ -35,19 +36,24 @@ const STEPS: Step[] = [
 const BOX = ["all.from", "all.ranks"];
 
 const valueAt = (route: Route, key: string) =>
-  key === "object" || key === "find" ? route[key] : (route.options[key] ?? "");
+  key === "object" || key === "region" || key === "find" ? route[key] : (route.options[key] ?? "");
 
 function without(route: Route, steps: Step[]): string {
   const keys = steps.flatMap((step) => step.keys);
   return hrefTo({
     options: Object.fromEntries(Object.entries(route.options).filter(([key]) => !keys.includes(key))),
     object: keys.includes("object") ? "" : route.object,
+    region: keys.includes("region") ? "" : route.region,
     find: keys.includes("find") ? "" : route.find,
   });
 }
 
 /** Whether the view on show was worked out without a step that views share. */
-function isUnused({ keys }: Step, tab?: Tab): boolean {
+function isUnused({ keys }: Step, route: Route, tab?: Tab): boolean {
+  if (keys.includes("region")) {
+    const section = tab?.status === "done" && tab.id !== TIMELINE_VIEW ? tab.result?.section : undefined;
+    return section !== undefined && !section.options.region && !mentions(section, route.region);
+  }
   const used = tab?.status === "done" && tab.analysis && tab.result?.section.options;
   const isBox = tab?.id === TIMELINE_VIEW && keys.some((key) => BOX.includes(key));
   return Boolean(used && !isBox && keys.every((key) => key.startsWith("all.") && !used[key.slice("all.".length)]));
@@ -73,7 +79,7 @@ export function Breadcrumbs({ route, tab }: { route: Route; tab?: Tab }) {
               aria-current={later.length > 0 ? undefined : "step"}
             >
               {label} {value && <code>{value}</code>}
-              {isUnused(step, tab) && <span class="muted"> (not used here)</span>}
+              {isUnused(step, route, tab) && <span class="muted"> (not used here)</span>}
             </a>
             <a class="undo" href={without(route, [step])} aria-label={`Remove: ${label} ${value}`} title="Remove">
               <Icon name="close" />
