@@ -111,7 +111,11 @@ func (st *study) separate(t *runs.Table, c *columns, o options) {
 			c.size = other
 			t.Picked("size", other)
 		case o.By == nil && leavesScales(t, c.x, append(slices.Clone(c.by), other)):
-			c.by = slices.Insert(c.by, len(c.by)-min(1, slices.Index(c.by, c.region)+1), other)
+			at := len(c.by)
+			if c.region != nil {
+				at-- // the region stays last
+			}
+			c.by = slices.Insert(c.by, at, other)
 			t.Picked("by", other)
 		case other.Role != runs.Label || leavesScales(t, c.x, append(slices.Clone(c.by), other)):
 			st.warn("Rows that differ in %s are taken as repeats. Add it to --by, or choose one value with --rows.", measure.Name(other.Name))

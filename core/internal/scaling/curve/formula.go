@@ -40,7 +40,19 @@ func factors(maxLogs int, powers ...float64) (all []factor) {
 
 // at takes the logarithm of anything below 1 as 0, so that no term is ever negative.
 func (f factor) at(x float64) float64 {
-	value := math.Pow(x, f.power)
+	var value float64
+	switch f.power { // the commonest powers, for which math.Pow gives the same more slowly
+	case 0:
+		value = 1
+	case 1:
+		value = x
+	case -1:
+		value = 1 / x
+	case 2:
+		value = x * x
+	default:
+		value = math.Pow(x, f.power)
+	}
 	for range f.logs {
 		value *= max(0, math.Log2(x))
 	}

@@ -20,7 +20,7 @@ func TestTheScreenNeverRulesOutABetterFit(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, noise := range []float64{0, 0.02} {
 		points := grid(random, noise)
-		s, ruledOut := newScreen(points), 0
+		s, ruledOut := newScreen(points, newAxis(points, scaleOf), newAxis(points, sizeOf)), 0
 		for _, f := range slices.Concat(falling, growing) {
 			for _, g := range plain {
 				shape := Formula{{}, {p: inverse}, {p: f}, {n: g}, {p: inverse, n: g}, {p: f, n: linear}}

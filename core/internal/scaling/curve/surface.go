@@ -11,33 +11,31 @@ const MinSurface = 7
 // A surface is one formula in two parameters: {1, 1/p} × {1, g(n)} and f(p) × {1, h(n)}. It needs no full grid of runs.
 type surface struct {
 	formula       Formula
-	ps, ns        []float64 // sorted
+	ps, ns        *axis
 	drift, spread float64
 }
 
 // FitSurface models points with at least [MinScales] values of both P and N.
 func FitSurface(points []Point) Model {
-	s := &surface{formula: search(points)}
+	s := &surface{ps: newAxis(points, scaleOf), ns: newAxis(points, sizeOf)}
+	s.formula = s.search(points)
 	var noise float64
 	for _, point := range points {
-		s.ps, s.ns = append(s.ps, point.P), append(s.ns, point.N)
 		noise += point.Noise / float64(len(points))
 	}
-	slices.Sort(s.ps)
-	slices.Sort(s.ns)
-	s.ps, s.ns = slices.Compact(s.ps), slices.Compact(s.ns)
 	spare := float64(max(1, len(points)-len(s.formula)))
 	s.spread = max(noise, s.formula.Misfit(points)*math.Sqrt(float64(len(points))/spare))
-	s.drift = max(
-		backtest(points, s.ps, func(point Point) float64 { return point.P }),
-		backtest(points, s.ns, func(point Point) float64 { return point.N }))
+	s.drift = max(s.backtest(points, s.ps.values, scaleOf), s.backtest(points, s.ns.values, sizeOf))
 	return s
 }
 
+func scaleOf(point Point) float64 { return point.P }
+func sizeOf(point Point) float64  { return point.N }
+
 // backtest hides the largest value of one parameter.
-func backtest(points []Point, values []float64, of func(Point) float64) float64 {
+func (s *surface) backtest(points []Point, values []float64, of func(Point) float64) float64 {
 	largest, before := values[len(values)-1], values[len(values)-2]
-	formula := search(slices.DeleteFunc(slices.Clone(points), func(point Point) bool { return of(point) == largest }))
+	formula := s.search(slices.DeleteFunc(slices.Clone(points), func(point Point) bool { return of(point) == largest }))
 	var misses []float64
 	for _, point := range points {
 		if predicted := formula.At(point.P, point.N); of(point) == largest && predicted > 0 {
@@ -49,28 +47,28 @@ func backtest(points []Point, values []float64, of func(Point) float64) float64 
 }
 
 // search improves the factors in turn, then drops the terms that add little.
-func search(points []Point) Formula {
+func (s *surface) search(points []Point) Formula {
 	// A change must cut the misfit by this factor, or noise would pick ever stranger exponents.
 	const gain = 0.9
 	shapeOf := func(f, g, h factor) Formula {
 		return Formula{{}, {p: inverse}, {p: f}, {n: g}, {p: inverse, n: g}, {p: f, n: h}}
 	}
-	screen := newScreen(points)
+	screen := newScreen(points, s.ps, s.ns)
 	f, g, h := logarithm, linear, linear
 	best := shapeOf(f, g, h).fitted(points)
 	least := best.Misfit(points)
-	tried := map[[3]factor]bool{}
+	tried := make(map[[3]factor]bool, 4*len(growing))
 	try := func(nextF, nextG, nextH factor) {
 		shapes := [3]factor{nextF, nextG, nextH}
 		if least < 1e-9 || tried[shapes] {
 			return
 		}
 		tried[shapes] = true
-		shape := shapeOf(nextF, nextG, nextH)
-		if screen.leastMisfit(shape) > gain*least {
+		// The same terms, with those that change least often first.
+		if screen.leastMisfit(Formula{{}, {p: inverse}, {n: nextG}, {p: inverse, n: nextG}, {p: nextF}, {p: nextF, n: nextH}}) > gain*least {
 			return
 		}
-		candidate := shape.fitted(points)
+		candidate := shapeOf(nextF, nextG, nextH).fitted(points)
 		if misfit := candidate.Misfit(points); misfit < gain*least {
 			f, g, h, best, least = nextF, nextG, nextH, candidate, misfit
 		}
@@ -112,10 +110,7 @@ func search(points []Point) Formula {
 }
 
 func (s *surface) At(p, n float64) Estimate {
-	beyond := func(x float64, measured []float64) float64 {
-		return max(0, math.Log2(x/measured[len(measured)-1]), math.Log2(measured[0]/x))
-	}
-	doublings := beyond(p, s.ps) + beyond(n, s.ns)
+	doublings := s.ps.doublingsBeyond(p) + s.ns.doublingsBeyond(n)
 	return around(s.formula.At(p, n), math.Hypot(doublings*(baseDrift+s.drift), z80*s.spread))
 }
 
