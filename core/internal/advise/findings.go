@@ -84,9 +84,12 @@ func (s *study) findings() (findings []report.Finding) {
 	}
 	if len(ranked) > maxNamed {
 		rest := ranked[maxNamed:]
-		changed := slices.DeleteFunc(slices.Clone(rest), func(g *group) bool { return g.choice.verdict == changeNothing })
+		changed := "none"
+		if n := len(slices.DeleteFunc(slices.Clone(rest), func(g *group) bool { return g.choice.verdict == changeNothing })); n > 0 {
+			changed = measure.Count(n)
+		}
 		findings = append(findings, report.Finding{Kind: report.Note, Evidence: "advice",
-			Text: fmt.Sprintf("The table has %s, of which %s should change.", measure.Plural(len(rest), "more group"), cmp.Or(strings.TrimPrefix(measure.Count(len(changed)), "0"), "none"))})
+			Text: fmt.Sprintf("The table has %s, of which %s should change.", measure.Plural(len(rest), "more group"), changed)})
 	}
 	return append(findings, report.Finding{Kind: report.Note, Text: s.powerNote})
 }

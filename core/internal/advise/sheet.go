@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfloom/perfloom/core/internal/energy"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
 	"github.com/perfloom/perfloom/core/model"
@@ -267,9 +268,9 @@ func (s *sheet) addGroups(from sources, by []*runs.Column) error {
 func powerNote(power *runs.Column) string {
 	const partial = " alone, which favours low clocks: the rest of the machine draws power for as long as the run lasts."
 	return "Power comes from " + measure.Name(power.Name) + cmp.Or(map[string]string{
-		"system": ", which covers the whole system.",
-		"cpu":    ", which covers the CPU" + partial,
-		"gpu":    ", which covers the GPU" + partial,
-		"memory": ", which covers the memory" + partial,
+		energy.System: ", which covers the whole system.",
+		energy.CPU:    ", which covers the CPU" + partial,
+		energy.GPU:    ", which covers the GPU" + partial,
+		energy.Memory: ", which covers the memory" + partial,
 	}[power.Component], ", whose name does not say what it covers. CPU power alone favours low clocks more than system power does.")
 }

@@ -51,8 +51,8 @@ func Merge(p *model.Profile, metric int) Tree {
 		if t.Calls != nil {
 			f.Calls = stats.OrZero(f.Calls) + costs.Sum(t.Calls)
 		}
-		f.Exclusive += sumKnown(t.Exclusive[metric])
-		f.Inclusive += sumKnown(t.Inclusive[metric])
+		f.Exclusive += costs.SumKnown(t.Exclusive[metric])
+		f.Inclusive += costs.SumKnown(t.Inclusive[metric])
 	}
 	// A frame must cover its callees to be drawn, even if its own value is unknown or was rounded.
 	below := make([]float64, len(g.frames))
@@ -182,11 +182,4 @@ func (g *grower) child(parent int, name string) int {
 	}
 	g.places[edge{parent, name}], g.frames = len(g.frames), append(g.frames, f)
 	return len(g.frames) - 1
-}
-
-func sumKnown(values []float64) (sum float64) {
-	for _, value := range values {
-		sum += stats.OrZero(value)
-	}
-	return sum
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/spec"
-	"github.com/perfloom/perfloom/core/internal/waits"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -93,6 +93,14 @@ func Sum(values []float64) (sum float64) {
 	return sum
 }
 
+// SumKnown is Sum without the values that are not known.
+func SumKnown(values []float64) (sum float64) {
+	for _, value := range values {
+		sum += stats.OrZero(value)
+	}
+	return sum
+}
+
 // Calls returns a timer's calls on all threads, or NaN if they were not counted.
 func Calls(t *model.Timer) float64 {
 	if t.Calls == nil {
@@ -119,9 +127,6 @@ func (m Metric) ByThread(p *model.Profile) []float64 {
 func HasTree(p *model.Profile) bool {
 	return slices.ContainsFunc(p.Timers[len(p.Regions):], func(t model.Timer) bool { return t.Kind == model.Path })
 }
-
-// IsMPI reports whether a region is an MPI call, or a tool's own wait within one.
-func IsMPI(r model.Region) bool { return waits.IsMPI(r) }
 
 // Ranks counts a profile's processes.
 func Ranks(p *model.Profile) (ranks int) {

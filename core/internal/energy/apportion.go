@@ -27,10 +27,7 @@ type portion struct {
 }
 
 func tracksByHost(t *model.Timeline) map[string][]int {
-	hostOfRank, tracks := map[int32]string{}, map[string][]int{}
-	for i := range t.Tracks {
-		hostOfRank[t.Tracks[i].Rank] = cmp.Or(hostOfRank[t.Tracks[i].Rank], t.Tracks[i].Host)
-	}
+	hostOfRank, tracks := hostsByRank(t), map[string][]int{}
 	for i := range t.Tracks {
 		if track := &t.Tracks[i]; track.Kind != model.AsideTrack {
 			host := shortHost(cmp.Or(track.Host, hostOfRank[track.Rank]))

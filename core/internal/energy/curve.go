@@ -19,7 +19,7 @@ type curve struct {
 func curveOf(s *model.Series, from, to int64) (c curve) {
 	last := -1
 	for i, value := range s.Value {
-		if math.IsNaN(value - value) {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
 			continue
 		}
 		if s.Unit == watts && s.Time[i] >= from && s.Time[i] <= to {

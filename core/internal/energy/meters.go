@@ -48,13 +48,9 @@ func metersOf(t *model.Trial) []*meter {
 
 func sampledMeters(t *model.Trial) (meters []*meter) {
 	from, to := int64(math.MinInt64), int64(math.MaxInt64)
-	hosts := map[int32]string{}
+	var hosts map[int32]string
 	if t.Timeline != nil {
-		from, to = t.Timeline.Begin, t.Timeline.End
-		for i := range t.Timeline.Tracks {
-			track := &t.Timeline.Tracks[i]
-			hosts[track.Rank] = cmp.Or(hosts[track.Rank], track.Host)
-		}
+		from, to, hosts = t.Timeline.Begin, t.Timeline.End, hostsByRank(t.Timeline)
 	}
 	known := map[[3]string]*meter{}
 	for i := range t.Series {
@@ -76,6 +72,14 @@ func sampledMeters(t *model.Trial) (meters []*meter) {
 	}
 	nameOnlyHost(meters)
 	return meters
+}
+
+func hostsByRank(t *model.Timeline) map[int32]string {
+	hosts := map[int32]string{}
+	for i := range t.Tracks {
+		hosts[t.Tracks[i].Rank] = cmp.Or(hosts[t.Tracks[i].Rank], t.Tracks[i].Host)
+	}
+	return hosts
 }
 
 // nameOnlyHost puts logs that name no node on the one node that the others name, where they may overlap.
@@ -114,23 +118,13 @@ func countedMeters(p *model.Profile) (meters []*meter) {
 		}
 		m := &meter{name: metric.Name, component: componentOf(metric.Name), metric: i, isCounter: true, seconds: elapsed(p)}
 		for region := range p.Regions {
-			m.joules += known(p.Timers[region].Exclusive[i])
+			m.joules += costs.SumKnown(p.Timers[region].Exclusive[i])
 		}
 		if m.joules > 0 {
 			meters = append(meters, m)
 		}
 	}
 	return meters
-}
-
-// known adds up the values that were counted.
-func known(values []float64) (sum float64) {
-	for _, value := range values {
-		if !math.IsNaN(value) {
-			sum += value
-		}
-	}
-	return sum
 }
 
 // elapsed returns the time of a profile's longest thread, or NaN.

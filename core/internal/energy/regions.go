@@ -40,10 +40,10 @@ func addCounted(section *report.Section, p *model.Profile, meters []*meter) {
 	for i, region := range p.Regions {
 		portions[i].name = region.Key()
 		for _, m := range meters {
-			portions[i].joules += known(p.Timers[i].Exclusive[m.metric])
+			portions[i].joules += costs.SumKnown(p.Timers[i].Exclusive[m.metric])
 		}
 		if p.Metrics[0].Unit == model.Seconds {
-			portions[i].seconds = known(p.Timers[i].Exclusive[0])
+			portions[i].seconds = costs.SumKnown(p.Timers[i].Exclusive[0])
 		}
 	}
 	portions = merged(portions)

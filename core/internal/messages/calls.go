@@ -57,7 +57,7 @@ var (
 
 // classify returns a call of no kind if the region is neither MPI nor I/O.
 func classify(r model.Region) call {
-	name := bareName(r)
+	name := costs.BareName(r)
 	if found := mpiName.FindStringSubmatch(name); found != nil {
 		lower := strings.ToLower(found[1])
 		c := call{name: "MPI_" + strings.ToUpper(lower[:1]) + lower[1:], kind: kindMPI}
@@ -79,15 +79,6 @@ func classify(r model.Region) call {
 		return call{name, kindIO, transfers}
 	}
 	return call{name: strings.TrimSuffix(r.Key(), "()"), role: transfers}
-}
-
-// bareName drops the result type, arguments and language of a name such as "int MPI_Send(void *) C".
-func bareName(r model.Region) string {
-	name, _, hasArguments := strings.Cut(r.Key(), "(")
-	if name = strings.TrimSpace(name); hasArguments {
-		name = name[strings.LastIndexAny(name, " *")+1:]
-	}
-	return name
 }
 
 // sizeEvents are TAU's user events that hold sizes, but for those of one partner.

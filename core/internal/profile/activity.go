@@ -21,16 +21,13 @@ const (
 	activities
 )
 
-var (
-	fileName  = regexp.MustCompile(`(?i)^p?mpi_file_`)
-	startName = regexp.MustCompile(`(?i)^(int )?p?mpi_(init|init_thread|finalize)_*\b`)
-)
+var mpiFileCall = regexp.MustCompile(`(?i)^p?mpi_file_`)
 
 func activityOf(r model.Region) activity {
 	switch {
-	case startName.MatchString(r.Name):
+	case costs.NamesMPISetup(r.Name):
 		return starting
-	case fileName.MatchString(r.Name):
+	case mpiFileCall.MatchString(r.Name):
 		return working
 	case costs.IsMPI(r) || costs.NamesMPICall(r.Name):
 		return communicating

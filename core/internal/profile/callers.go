@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
@@ -24,7 +25,7 @@ func (s *study) chooseRegions() ([]int, error) {
 		func(r model.Region) bool { return r.Name == typed },
 		func(r model.Region) bool { return r.Key() == typed },
 		func(r model.Region) bool { return strings.EqualFold(strings.TrimSuffix(r.Key(), "()"), typed) },
-		func(r model.Region) bool { return strings.EqualFold(bareName(r), typed) },
+		func(r model.Region) bool { return strings.EqualFold(costs.BareName(r), typed) }, // main is "int main(int)", not "domain"
 		func(r model.Region) bool { return strings.Contains(strings.ToLower(r.Name), lower) },
 	} {
 		var found []int
@@ -42,15 +43,6 @@ func (s *study) chooseRegions() ([]int, error) {
 		}
 	}
 	return nil, fmt.Errorf("--region: there is no %s; the costliest are %s", measure.Name(typed), s.someNames(s.order))
-}
-
-// bareName drops a function's result type and parameters, so that main means "int main(int)" and not "domain".
-func bareName(r model.Region) string {
-	name, _, isFunction := strings.Cut(r.Key(), "(")
-	if !isFunction {
-		return name
-	}
-	return name[strings.LastIndexAny(name, " *&")+1:]
 }
 
 func (s *study) someNames(regions []int) string {

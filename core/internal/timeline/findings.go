@@ -3,7 +3,6 @@ package timeline
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/measure"
@@ -141,8 +140,7 @@ func (s *study) pathFinding() []report.Finding {
 	}
 	// Starting and stopping MPI can fill a short trace, and the user cannot change them.
 	top := s.path[max(0, slices.IndexFunc(s.path, func(r *regionTime) bool {
-		name := strings.ToLower(s.regionWords(r.region))
-		return !strings.HasPrefix(name, "`mpi_init") && !strings.HasPrefix(name, "`mpi_finalize")
+		return r.region == model.None || !costs.NamesMPISetup(s.timeline.Regions[r.region].Name)
 	}))]
 	f := report.Finding{
 		Kind: report.Insight, Effect: top.time / s.pathLength, Measure: "of the critical path", Evidence: "critical_path",

@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -89,7 +90,7 @@ func (t *trace) lineUp(ranks [][]int32) {
 	partOf := func(record int32) part { return part{t.Collectives[record].Track, t.Collectives[record].Span} }
 	for _, records := range ranks {
 		if partOf(records[0]).track != partOf(records[len(records)-1]).track {
-			slices.SortStableFunc(records, func(x, y int32) int { return int(max(-1, min(1, t.enter(partOf(x))-t.enter(partOf(y))))) })
+			slices.SortStableFunc(records, func(x, y int32) int { return cmp.Compare(t.enter(partOf(x)), t.enter(partOf(y))) })
 		}
 		t.health.LoneCollectives += len(records)
 	}

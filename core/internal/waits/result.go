@@ -63,6 +63,9 @@ type Wait struct {
 	Kind        Kind
 }
 
+// Within returns how much of the wait lies between two times.
+func (w *Wait) Within(from, to int64) int64 { return max(0, min(w.End, to)-max(w.Start, from)) }
+
 // A Segment is a stretch of the critical path on one track.
 type Segment struct {
 	Track      int32

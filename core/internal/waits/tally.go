@@ -87,6 +87,3 @@ func (t *tally) advance(to, sign int64) {
 		t.now = until
 	}
 }
-
-// Within returns how much of the wait lies between two times.
-func (w *Wait) Within(from, to int64) int64 { return max(0, min(w.End, to)-max(w.Start, from)) }

@@ -1,6 +1,7 @@
 package waits
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -160,7 +161,7 @@ func (t *trace) calls(tracks []int32, wanted func(*role) bool) (parts []part) {
 
 func (t *trace) sortByStart(parts []part) {
 	if len(parts) > 0 && parts[0].track != parts[len(parts)-1].track {
-		sort.SliceStable(parts, func(i, j int) bool { return t.enter(parts[i]) < t.enter(parts[j]) })
+		slices.SortStableFunc(parts, func(x, y part) int { return cmp.Compare(t.enter(x), t.enter(y)) })
 	}
 }
 
