@@ -9,7 +9,6 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/costs"
-	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/spec"
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -78,14 +77,8 @@ func (p *population) readThreads(ctx context.Context, in spec.Input, o costs.Opt
 // readTrials takes the mean over threads, so that runs of different sizes can be compared.
 func (p *population) readTrials(ctx context.Context, in spec.Input, o costs.Options) (features []feature, err error) {
 	p.noun, p.labels = "trial", costs.Labels(in.Trials)
-	asked, views := o.Metric, make([]*costs.View, len(in.Trials))
-	o.Metric = ""
-	for i, trial := range in.Trials {
-		if views[i], err = o.Open(ctx, trial); err != nil {
-			return nil, fmt.Errorf("%s: %w", measure.Name(p.labels[i]), err)
-		}
-	}
-	if err := align.Metrics(views, asked); err != nil {
+	views, err := align.Open(ctx, o, in.Trials, p.labels)
+	if err != nil {
 		return nil, err
 	}
 	p.metric, p.totals = views[0].Metric, make([]float64, len(views))
@@ -100,7 +93,7 @@ func (p *population) readTrials(ctx context.Context, in spec.Input, o costs.Opti
 				places[key], features = len(features), append(features, feature{name: region.Key()})
 			}
 			f := &features[places[key]]
-			if !slices.Contains(f.members[max(0, len(f.members)-1):], int32(i)) {
+			if n := len(f.members); n == 0 || f.members[n-1] != int32(i) {
 				f.members, f.values = append(f.members, int32(i)), append(f.values, 0)
 			}
 			for _, value := range view.Timers[id].Exclusive[view.Metric.Index] {

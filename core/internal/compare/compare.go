@@ -4,14 +4,11 @@ package compare
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/costs"
 	"github.com/perfloom/perfloom/core/internal/energy"
-	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
 	"github.com/perfloom/perfloom/core/internal/spec"
 	"github.com/perfloom/perfloom/core/model"
@@ -111,23 +108,19 @@ func run(ctx context.Context, in spec.Input, o options) (*report.Section, error)
 }
 
 func (s *study) open(ctx context.Context, trials []*model.Trial, o costs.Options) error {
-	var views []*costs.View
-	chosen := slices.Concat(s.sides[before].trials, s.sides[after].trials)
-	labels, asked := costs.Labels(trials), o.Metric
-	o.Metric = ""
-	for _, i := range chosen {
-		view, err := o.Open(ctx, trials[i])
-		if err != nil {
-			return fmt.Errorf("%s: %w", measure.Name(labels[i]), err)
-		}
-		views = append(views, view)
+	var chosen []*model.Trial
+	var labels []string
+	allLabels := costs.Labels(trials)
+	for _, i := range slices.Concat(s.sides[before].trials, s.sides[after].trials) {
+		chosen, labels = append(chosen, trials[i]), append(labels, allLabels[i])
 	}
-	if err := align.Metrics(views, asked); err != nil {
+	views, err := align.Open(ctx, o, chosen, labels)
+	if err != nil {
 		return err
 	}
-	for n, i := range chosen {
+	for n, view := range views {
 		side := min(n/len(s.sides[before].trials), after)
-		s.repeats[side] = append(s.repeats[side], repeat{views[n], labels[i], 1})
+		s.repeats[side] = append(s.repeats[side], repeat{view, labels[n], 1})
 	}
 	s.metric = views[0].Metric
 	return nil
@@ -172,68 +165,4 @@ func (s *study) basis() string {
 		return "as a mean per thread"
 	}
 	return "summed over threads"
-}
-
-func (s *study) caveats(trials []*model.Trial, o options) (warnings []model.Warning) {
-	warn := func(format string, values ...any) {
-		if w := (model.Warning{Text: fmt.Sprintf(format, values...)}); !slices.Contains(warnings, w) {
-			warnings = append(warnings, w)
-		}
-	}
-	if len(o.Before)+len(o.After) == 0 && !o.Swap && age(s.sides[before].label) > age(s.sides[after].label) {
-		warn("%s is taken as before and %s as after, in the order given. --swap exchanges them.", measure.Name(s.sides[before].label), measure.Name(s.sides[after].label))
-	}
-	if s.differsInSize() {
-		other := "--combine mean shows how long a thread takes"
-		if s.isMean {
-			other = "--combine sum shows the cost of all threads together"
-		}
-		warn("The runs differ in size (%s before, %s after). Costs are given %s; %s.", s.size(before), s.size(after), s.basis(), other)
-	}
-	for side := range s.sides {
-		if keys := (chooser{trials: trials}).unlike(s.sides[side]); len(keys) > 0 {
-			warn("The %s trials differ in %s, which counts as noise here. --%s KEY=VALUE picks true repeats.", sideNames[side], nameList(keys, 4), sideNames[side])
-		}
-	}
-	for _, r := range s.all() {
-		if !strings.EqualFold(r.Metric.Name, s.metric.Name) {
-			warn("%s is compared with %s. Different tools may not time the same thing.", measure.Name(s.metric.Name), measure.Name(r.Metric.Name))
-		}
-		if r.Metric.Fidelity != model.Measured {
-			warn("These values are %s, so small regions come and go by chance.", r.Metric.Fidelity)
-		}
-		for _, w := range r.Warnings {
-			warn("%s", w.Text)
-		}
-	}
-	for side, name := range sideNames {
-		if names := namesOf(s.regions, func(c change) bool { return c.throttled[side] > c.throttled[1-side] }); names != nil {
-			warn("Throttled %s but not always %s: %s. A throttled region's cost moves to its callers, so it seems cheaper and they seem dearer.",
-				name, sideNames[1-side], nameList(names, 5))
-		}
-	}
-	var matched float64
-	for _, c := range s.regions {
-		if c.isIn[before] && c.isIn[after] {
-			matched += c.pooled
-		}
-	}
-	if matched < s.total.pooled/2 {
-		warn("Only %s of the %s is in regions that both sides have. They may be different programs, or named by different tools.",
-			measure.Percent(matched/s.total.pooled), s.metric.Noun())
-	}
-	return warnings
-}
-
-func (s *study) size(side int) string {
-	threads := s.each(side, repeat.threads)
-	low, high := int(slices.Min(threads)), int(slices.Max(threads))
-	noun := "thread"
-	if slices.Equal(threads, s.each(side, repeat.ranks)) {
-		noun = "rank"
-	}
-	if low < high {
-		return measure.Count(low) + " to " + measure.Plural(high, noun)
-	}
-	return measure.Plural(high, noun)
 }

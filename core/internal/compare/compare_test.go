@@ -217,3 +217,36 @@ func TestTheSameRunTwice(t *testing.T) {
 		t.Errorf("got %+v, %+v", s.Findings, s.Warnings)
 	}
 }
+
+func TestTwoPathsWithinOneOrigin(t *testing.T) {
+	in := spec.Input{Paths: []string{"all/a", "all/ab"}, Trials: []*model.Trial{
+		trial(t, "all/a/r1", stacks{"main": {1}}), trial(t, "all/a/r2", stacks{"main": {1}}), trial(t, "all/ab", stacks{"main": {2}}),
+	}}
+	section, err := Analysis.Run(t.Context(), in, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectRows(t, section.Table("trials"), "side trial", "before a/r1; before a/r2; after ab")
+}
+
+func TestRowsAreChosenOnlyFromTablesWithTheSameColumns(t *testing.T) {
+	tableOf := func(variant, setting string) *model.Table {
+		return &model.Table{Name: variant + ".csv", Rows: 3, Columns: []*model.Column{
+			{Name: "variant", Kind: model.KindText, Texts: []string{variant, variant, variant}},
+			{Name: setting, Kind: model.KindInt, Ints: []int64{1, 2, 4}},
+			{Name: "seconds", Kind: model.KindText, Texts: []string{"4", "2", "timeout"}},
+		}}
+	}
+	run := func(setting string) (*report.Section, error) {
+		return Analysis.Run(t.Context(), spec.Input{Tables: []*model.Table{tableOf("a", "nodes"), tableOf("b", setting)}}, map[string]string{"before": "a"})
+	}
+	_, err := run("ranks")
+	expectWords(t, err, "their columns differ")
+	section, err := run("nodes")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n := strings.Count(fmt.Sprint(section.Warnings), "timeout"); n != 1 {
+		t.Errorf("the cell is reported %d times: %v", n, section.Warnings)
+	}
+}

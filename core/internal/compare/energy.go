@@ -56,7 +56,7 @@ type wholeRuns struct {
 }
 
 func (w *wholeRuns) set(m measured, q quantity, value float64) {
-	if math.IsNaN(value - value) {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
 		return
 	}
 	if m.values[q] = value; !slices.Contains(w.quantities, q) {

@@ -20,14 +20,11 @@ const (
 	mostBlamed      = 3
 )
 
-var (
-	barrier  = regexp.MustCompile(`(?i)barrier|taskwait|pthread_(join|cond_wait)|futex_wait`)
-	startEnd = regexp.MustCompile(`(?i)^MPI_(Init|Finalize)`)
-)
+var barrier = regexp.MustCompile(`(?i)barrier|taskwait|pthread_(join|cond_wait)|futex_wait`)
 
 // waits reports whether a region's time depends on how long other threads take.
 func (c change) waits() bool {
-	return costs.IsMPI(c.region) && !startEnd.MatchString(c.name) || barrier.MatchString(c.name)
+	return costs.IsMPI(c.region) && !costs.NamesMPISetup(c.name) || barrier.MatchString(c.name)
 }
 
 func (s *study) whole() float64 { return max(s.total.before, s.total.after) }

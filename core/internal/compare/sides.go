@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/perfloom/perfloom/core/internal/compare/align"
 	"github.com/perfloom/perfloom/core/internal/costs"
@@ -57,7 +56,7 @@ func chooseSides(in spec.Input, o options) (c choice, err error) {
 	case len(o.Before)+len(o.After) > 0:
 		c.sides, err = ch.asked([2][]string{o.Before, o.After})
 	case len(origins) == 2:
-		c.sides = [2]side(ch.group(func(i int) string { return in.Trials[i].Origin }))
+		c.sides = [2]side(ch.group(func(i int) string { return originOf(in.Trials[i], origins) }))
 		c.sides[before].label, c.sides[after].label = distinctParts(origins[0], origins[1])
 	case slices.Equal(ch.labels[:half], ch.labels[half:]): // the same path twice
 		for i, trial := range in.Trials {
@@ -72,6 +71,17 @@ func chooseSides(in spec.Input, o options) (c choice, err error) {
 		slices.Reverse(c.sides[:])
 	}
 	return c, err
+}
+
+// originOf returns which of the paths opens a trial. They lie within its origin if that holds other programs too.
+func originOf(trial *model.Trial, paths []string) string {
+	if slices.Contains(paths, trial.Origin) {
+		return trial.Origin
+	}
+	if strings.HasPrefix(trial.Name+"/", paths[after]+"/") {
+		return paths[after]
+	}
+	return paths[before]
 }
 
 // distinctParts names two paths by the last part in which they differ.
@@ -207,85 +217,6 @@ func (ch chooser) parameters() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(keys))
-}
-
-var (
-	repeatKey  = regexp.MustCompile(`(?i)^(r|rep|run|repeat|repetition|trial)$`)
-	repeatMark = regexp.MustCompile(`(?i)(^|[._ -])(r|rep|run|repeat|repetition|trial)[._=-]?\d+`)
-	lastNumber = regexp.MustCompile(`[._ -]?\d+(\.\pL+)*$`)
-	digits     = regexp.MustCompile(`\d+`)
-)
-
-func withoutRepeat(name string) string { return repeatMark.ReplaceAllString(name, "") }
-
-// guess splits by the first folder or parameter that makes two groups. isOrdered says that the user gave the order.
-func (ch chooser) guess(isOrdered bool) choice {
-	byName := func(clean func(string) string) []side {
-		for depth := range len(folders(slices.MaxFunc(ch.labels, func(a, b string) int { return len(folders(a)) - len(folders(b)) }))) {
-			groups := ch.group(func(i int) string {
-				if parts := folders(ch.labels[i]); depth < len(parts) {
-					return clean(parts[depth])
-				}
-				return ""
-			})
-			if len(groups) == 2 {
-				return groups
-			}
-		}
-		return nil
-	}
-	if groups := byName(withoutRepeat); groups != nil {
-		return choice{sides: ends(groups, isOrdered), picked: "by name"}
-	}
-	for _, key := range slices.DeleteFunc(ch.parameters(), repeatKey.MatchString) {
-		if groups := ch.group(func(i int) string { return key + "=" + ch.parameter(i, key) }); len(groups) == 2 {
-			return choice{sides: ends(groups, isOrdered), picked: "by a parameter"}
-		}
-	}
-	if groups := byName(func(name string) string { return lastNumber.ReplaceAllString(name, "") }); groups != nil {
-		return choice{sides: ends(groups, isOrdered), picked: "by name"}
-	}
-	groups := ch.group(func(i int) string { return withoutRepeat(ch.labels[i]) })
-	if len(groups) < 2 {
-		groups = ch.group(func(i int) string { return ch.labels[i] })
-	}
-	if len(groups) < 2 {
-		groups = ch.group(func(i int) string { return "trial " + strconv.Itoa(i+1) })
-	}
-	return choice{sides: ends(groups, isOrdered), picked: "as the first and last of " + measure.Count(len(groups))}
-}
-
-// ends returns the groups that seem the oldest and the newest.
-func ends(groups []side, isOrdered bool) [2]side {
-	if !isOrdered {
-		slices.SortStableFunc(groups, func(a, b side) int {
-			return cmp.Or(age(a.label)-age(b.label), cmp.Compare(padNumbers(a.label), padNumbers(b.label)))
-		})
-	}
-	return [2]side{groups[0], groups[len(groups)-1]}
-}
-
-// padNumbers makes labels sort by the numbers in them.
-func padNumbers(label string) string {
-	return digits.ReplaceAllStringFunc(label, func(number string) string { return fmt.Sprintf("%020s", number) })
-}
-
-// age is negative for a name that suggests the earlier side, and positive for the later. Weak hints count for less:
-// "slow" follows "base", but comes before "fixed".
-func age(label string) (sum int) {
-	for _, word := range strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		switch word {
-		case "base", "baseline", "before", "old", "orig", "original", "ref", "reference", "prev", "previous", "pre", "control":
-			sum -= 2
-		case "main", "master", "good":
-			sum--
-		case "slow", "slower", "bad":
-			sum++
-		case "new", "after", "post", "current", "candidate", "head", "patched", "fixed", "optimized", "optimised", "tuned", "faster", "regressed":
-			sum += 2
-		}
-	}
-	return sum
 }
 
 // unlike returns the parameters that differ among the supposed repeats of a side.

@@ -45,7 +45,7 @@ func compareTables(ctx context.Context, in spec.Input, o options) (*report.Secti
 		return nil, errors.New("the two sides have no runtime, energy or power in common. --roles gives columns their roles, as in --roles t=seconds,p=power")
 	}
 	sides[before].table.AddRoles(section)
-	if in.Tables != nil {
+	if sides[after].table != sides[before].table {
 		section.Warnings = append(section.Warnings, sides[after].table.Warnings...)
 	}
 	return section, nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -59,7 +60,7 @@ func (test rowTest) on(c *Column) (func(row int) bool, error) {
 	switch {
 	case c.Values == nil:
 		return nil, fmt.Errorf("--rows: %s holds text, which takes = or !=", measure.Name(c.Name))
-	case len(numbers) > 1 || !isNumber(numbers[0]):
+	case len(numbers) > 1 || !stats.IsKnown(numbers[0]):
 		return nil, fmt.Errorf("--rows: %q needs one number after %s", test.text, test.operator)
 	}
 	return func(row int) bool {

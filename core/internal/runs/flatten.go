@@ -178,7 +178,7 @@ func (s *sheet) setCosts(p *model.Profile, counters []counter, timers []model.Ti
 		byThread := map[int32]float64{}
 		for _, timer := range timers {
 			for i, thread := range timer.Threads {
-				if v := timer.Exclusive[0][i]; isNumber(v) {
+				if v := timer.Exclusive[0][i]; stats.IsKnown(v) {
 					byThread[thread] += v
 				}
 			}
@@ -191,8 +191,8 @@ func (s *sheet) setCosts(p *model.Profile, counters []counter, timers []model.Ti
 		total := math.NaN()
 		for _, metric := range c.metrics {
 			for _, timer := range timers {
-				if len(timer.Threads) > 0 {
-					total = addKnown(total, timer.Exclusive[metric])
+				for _, value := range timer.Exclusive[metric] {
+					total = stats.Plus(total, value)
 				}
 			}
 		}
@@ -204,18 +204,6 @@ func (s *sheet) setCosts(p *model.Profile, counters []counter, timers []model.Ti
 		}
 		s.set(q, total)
 	}
-}
-
-// addKnown stays NaN only if no value is known.
-func addKnown(total float64, values []float64) float64 {
-	for _, v := range values {
-		if !isNumber(total) {
-			total = v
-		} else if isNumber(v) {
-			total += v
-		}
-	}
-	return total
 }
 
 func (s *sheet) setEnergy(usage energy.Usage) {

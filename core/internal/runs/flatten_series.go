@@ -47,7 +47,7 @@ func (s *sheet) seriesQuantity(series model.Series) (*quantity, float64) {
 	}
 	var sum, span float64
 	for i, v := range series.Value[:last] {
-		if held := float64(series.Time[i+1] - series.Time[i]); isNumber(v) {
+		if held := float64(series.Time[i+1] - series.Time[i]); stats.IsKnown(v) {
 			sum, span = sum+v*held, span+held
 		}
 	}

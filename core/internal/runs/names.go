@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/perfloom/perfloom/core/internal/energy"
 )
 
 // A proposal is what a column's name suggests. Its role is empty if the name says nothing.
@@ -175,10 +177,10 @@ var components = []struct {
 	name    string
 	pattern *regexp.Regexp
 }{
-	{"gpu", word(`gpus?\d*`)},
-	{"memory", word(`mem|memory|d?ram\d*`)},
-	{"cpu", word(`cpus?\d*|pkg\d*|package\d*|socket\d*|processor`)},
-	{"system", word(`system|sys|nodes?|total|wall|machine|consumed`)},
+	{energy.GPU, word(`gpus?\d*`)},
+	{energy.Memory, word(`mem|memory|d?ram\d*`)},
+	{energy.CPU, word(`cpus?\d*|pkg\d*|package\d*|socket\d*|processor`)},
+	{energy.System, word(`system|sys|nodes?|total|wall|machine|consumed`)},
 }
 
 func componentOf(name string) string {

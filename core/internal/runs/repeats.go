@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -44,7 +45,7 @@ func Samples(p *model.Profile, metric int) [][]float64 {
 	samples := make([][]float64, len(p.Regions))
 	for region, repeats := range repeatsOf(p) {
 		for _, repeat := range repeats {
-			if value := repeat.Exclusive[metric][0]; isNumber(value) {
+			if value := repeat.Exclusive[metric][0]; stats.IsKnown(value) {
 				samples[region] = append(samples[region], value)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -41,7 +42,7 @@ func (t *Table) fromTable(source *model.Table, tests []rowTest, shape Shape) ([]
 	for _, c := range source.Columns {
 		t.Columns = append(t.Columns, &Column{Name: c.Name, source: c})
 	}
-	if shape.AsGiven || !isLong(source) {
+	if shape.AsGiven || t.Rows == 0 || !isLong(source) {
 		return tests, nil
 	}
 	onMetric := func(test rowTest) bool { return strings.EqualFold(test.column, "metric") }
@@ -121,7 +122,7 @@ func numberColumn(name string, values []float64) *model.Column {
 	c := &model.Column{Name: name, Kind: model.KindFloat, Floats: values, Missing: make([]bool, len(values))}
 	ints := make([]int64, len(values))
 	for row, v := range values {
-		switch c.Missing[row] = !isNumber(v); {
+		switch c.Missing[row] = !stats.IsKnown(v); {
 		case c.Missing[row] || ints == nil:
 		case v != math.Trunc(v) || math.Abs(v) > 1<<53:
 			ints = nil

@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfloom/perfloom/core/internal/energy"
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
 
@@ -94,7 +96,7 @@ func (t *Table) propose(known *metrics) {
 		case c.Values == nil && g.role.needsNumbers():
 			g.role, g.why = Label, "it holds text"
 		case c.Values == nil:
-		case !slices.ContainsFunc(c.Values, isNumber):
+		case !slices.ContainsFunc(c.Values, stats.IsKnown):
 			g.role, g.why = Ignored, "it is empty"
 		case g.role == Seconds && looksLikeClock(c):
 			g.role, g.why = Ignored, "its values look like times of day, not durations"
@@ -119,7 +121,7 @@ func (t *Table) readNumbers(c *Column, despiteText bool) {
 		if math.IsInf(values[row], 0) {
 			values[row] = math.NaN()
 		}
-		if isNumber(values[row]) {
+		if stats.IsKnown(values[row]) {
 			numbers++
 		} else if c.Text(row) != "" {
 			if others++; others == 1 {
@@ -153,7 +155,7 @@ func parseCell(text string) (value float64) {
 func looksLikeClock(c *Column) bool {
 	low, high := math.Inf(1), 0.0
 	for _, v := range c.Values {
-		if isNumber(v) {
+		if stats.IsKnown(v) {
 			low, high = min(low, v), max(high, v)
 		}
 	}
@@ -209,7 +211,7 @@ func (c *Column) setRole(role Role, why string) {
 	}
 	if role == Power || role == Energy {
 		c.Component = componentOf(c.Name)
-		c.preference = map[string]int{"system": 3, "": 2, "cpu": 1}[c.Component]
+		c.preference = map[string]int{energy.System: 3, "": 2, energy.CPU: 1}[c.Component]
 	}
 }
 

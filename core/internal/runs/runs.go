@@ -82,6 +82,11 @@ func (o Options) open(ctx context.Context, in spec.Input, shape Shape, lenient b
 	switch {
 	case in.Table != nil:
 		tests, err = t.fromTable(in.Table, tests, shape)
+	case in.Tables != nil && !haveSameColumns(in.Tables):
+		err = &model.InputError{
+			Problem: model.ProblemUnsupported, File: t.Name, Cause: "their columns differ, so their rows cannot be taken together",
+			Remedy: "Give tables that have the same columns.",
+		}
 	case in.Tables != nil:
 		tests, err = t.fromTable(stack(in.Tables), tests, shape)
 	default:

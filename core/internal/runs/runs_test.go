@@ -305,3 +305,10 @@ func TestProcessorTimeAloneIsNoRuntime(t *testing.T) {
 		t.Errorf("%s is taken for elapsed time", c.Name)
 	}
 }
+
+func TestALongTableWithoutRowsIsEmpty(t *testing.T) {
+	table := &model.Table{Columns: []*model.Column{{Name: "metric", Kind: model.KindText}, {Name: "value", Kind: model.KindFloat}}}
+	if _, err := (Options{Rows: "metric=time"}).Open(t.Context(), spec.Input{Table: table}, Shape{}); err == nil || !strings.Contains(err.Error(), "no runs") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/core/report"
 )
@@ -58,16 +59,14 @@ func (c *Column) Text(row int) string {
 	return c.source.Text(row)
 }
 
-// Varies reports whether the column has two different values, missing ones aside.
+// Varies reports whether the column has two different texts, or two different numbers that are not missing.
 func (c *Column) Varies() bool {
 	if c.Values == nil {
 		return slices.ContainsFunc(c.source.Texts, func(text string) bool { return text != c.source.Texts[0] })
 	}
-	first := slices.IndexFunc(c.Values, isNumber)
-	return first >= 0 && slices.ContainsFunc(c.Values, func(v float64) bool { return isNumber(v) && v != c.Values[first] })
+	first := slices.IndexFunc(c.Values, stats.IsKnown)
+	return first >= 0 && slices.ContainsFunc(c.Values, func(v float64) bool { return stats.IsKnown(v) && v != c.Values[first] })
 }
-
-func isNumber(v float64) bool { return !math.IsNaN(v) }
 
 // Column returns the column with that name in any letter case, or else that common or native event name, or nil.
 func (t *Table) Column(name string) *Column {

@@ -2,6 +2,7 @@
 package align
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,9 +12,20 @@ import (
 	"github.com/perfloom/perfloom/core/model"
 )
 
-// Metrics sets the views of several trials to one metric. Names match in any letter case, and one tool's
-// time matches another's. No name gives the first metric that all have.
-func Metrics(views []*costs.View, name string) error {
+// Open returns views of several trials that are set to one metric. Errors name a trial by its label.
+func Open(ctx context.Context, o costs.Options, trials []*model.Trial, labels []string) (views []*costs.View, err error) {
+	metric := o.Metric
+	o.Metric, views = "", make([]*costs.View, len(trials))
+	for i, trial := range trials {
+		if views[i], err = o.Open(ctx, trial); err != nil {
+			return nil, fmt.Errorf("%s: %w", measure.Name(labels[i]), err)
+		}
+	}
+	return views, setMetric(views, metric)
+}
+
+// setMetric matches names in any letter case, and one tool's time with another's. No name gives the first metric that all have.
+func setMetric(views []*costs.View, name string) error {
 	names := []string{name}
 	if name == "" {
 		names = metricNames(views[0])
