@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/model"
 )
@@ -30,7 +31,7 @@ type step struct {
 	isOfWork   bool
 }
 
-// A cause is the time that one rank spent in one region beyond its mean in ordinary steps.
+// A cause is the time that one rank spent in one region beyond its usual share of a step.
 type cause struct {
 	rank, region int32 // the region is model.None for time outside every span
 	excess       float64
@@ -107,7 +108,7 @@ func newBlamer(a *alphabet, t *model.Timeline) *blamer {
 }
 
 func (b *blamer) blame(l *loop, steps []step) {
-	rank, ordinarySteps := b.timeline.Tracks[l.track].Rank, 0
+	rank, ordinaryTime := b.timeline.Tracks[l.track].Rank, 0.0
 	clear(b.ordinary)
 	clear(b.isOrdinary)
 	for i := range steps {
@@ -122,7 +123,7 @@ func (b *blamer) blame(l *loop, steps []step) {
 			}
 		})
 		if !s.isOutlier {
-			ordinarySteps++
+			ordinaryTime += s.duration()
 		}
 		if busy > s.busiest {
 			s.busiest, s.slowest = busy, rank
@@ -131,8 +132,10 @@ func (b *blamer) blame(l *loop, steps []step) {
 	for i := range steps {
 		if s := &steps[i]; s.isOutlier {
 			b.addUp(l, s.number-1, true)
+			// Steps may drift, so a region's share of the ordinary ones is held against the usual duration here.
+			scale := stats.OrZero(measure.Share(s.usual, ordinaryTime))
 			b.drain(func(region int32, time int64) {
-				found, worst := cause{rank, region, float64(time) - float64(b.ordinary[region])/float64(ordinarySteps)}, &s.work
+				found, worst := cause{rank, region, float64(time) - float64(b.ordinary[region])*scale}, &s.work
 				if b.isWait(region) {
 					worst = &s.wait
 				}

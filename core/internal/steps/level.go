@@ -11,11 +11,10 @@ import (
 )
 
 var (
-	numbered   = regexp.MustCompile(`^(.*\pL.*?)[ #_\[(=:-]+\d+[\])]?$`)
-	inputWords = regexp.MustCompile(`(?i)check_?point|ckpt|restart|snapshot|output|write|dump|save|flush|print|plot|mpi_file|^h5|^f?(open|close|sync)|(^|[^a-z])(io|log)($|[^a-z])`)
-	waitWords  = regexp.MustCompile(`(?i)^mpi |^(cuda|hip)\w*synchronize$`)
-	setupWords = regexp.MustCompile(`(?i)^mpi_(init|finalize)`)
-	pollWords  = regexp.MustCompile(`(?i)^mpi_(test|im?probe|wtime)|poll|(event|stream)query`)
+	numbered  = regexp.MustCompile(`^(.*\pL.*?)[ #_\[(=:-]+\d+[\])]?$`)
+	ioWords   = regexp.MustCompile(`(?i)check_?point|ckpt|restart|snapshot|output|write|dump|save|flush|print|plot|mpi_file|^h5|^f?(open|close|sync)|(^|[^a-z])(io|log)($|[^a-z])`)
+	waitWords = regexp.MustCompile(`(?i)^mpi |^(cuda|hip)\w*synchronize$`)
+	pollWords = regexp.MustCompile(`(?i)^mpi_(test|im?probe|wtime)|poll|(event|stream)query`)
 )
 
 // A symbol is a region, or a family of numbered ones such as "step 1", "step 2".
@@ -36,8 +35,8 @@ func newAlphabet(regions []model.Region) *alphabet {
 	for i, region := range regions {
 		s := symbol{name: region.Key()}
 		short, _, _ := strings.Cut(s.name, "(")
-		s.isIO, s.isPoll = inputWords.MatchString(short), pollWords.MatchString(short)
-		s.isMessage, s.isSetup = (costs.IsMPI(region) || waitWords.MatchString(short)) && !s.isIO, setupWords.MatchString(short)
+		s.isIO, s.isPoll = ioWords.MatchString(short), pollWords.MatchString(short)
+		s.isMessage, s.isSetup = (costs.IsMPI(region) || waitWords.MatchString(short)) && !s.isIO, costs.NamesMPISetup(short)
 		a.symbols[i], a.familyOf[i] = s, int32(i)
 		if match := numbered.FindStringSubmatch(s.name); match != nil {
 			if s.name = strings.TrimRight(match[1], " #"); families[s.name] == 0 {

@@ -339,3 +339,18 @@ func BenchmarkTenMillionSpans(b *testing.B) {
 		}
 	}
 }
+
+func TestAnEarlyOutlierOfADriftingRunHasItsCause(t *testing.T) {
+	timeline, _ := program{ranks: 3, count: 60, body: func(r *rank, step int) {
+		r.call(ms, "pack")
+		length := 10*ms + int64(step)*ms/2
+		if step == 9 && r.id == 2 {
+			length += 8 * ms // which leaves it shorter than the mean step
+		}
+		r.call(length, "compute")
+	}}.run(t)
+	section := analyse(t, timeline, nil, costs.Selection{})
+	if got := outliers(section); !slices.Equal(got, []string{"9 2 compute"}) {
+		t.Errorf("outliers are %q: %s", got, said(section))
+	}
+}
