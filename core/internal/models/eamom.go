@@ -6,6 +6,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/regression"
 )
 
@@ -59,11 +60,11 @@ func fitEAMOM(_ context.Context, s *study, train []*run) (*fitted, error) {
 		m.terms = append(m.terms, s.rateTerm(counter))
 	}
 	m.terms = append(m.terms, clocks...)
-	intercept := mean(y)
+	intercept := stats.Mean(y)
 	if len(m.terms) > 0 {
 		centred, centres := make([]term, len(m.terms)), make([]float64, len(m.terms))
 		for i, t := range m.terms {
-			centres[i] = mean(each(train, t.value))
+			centres[i] = stats.Mean(each(train, t.value))
 			centred[i].value = func(r *run) float64 { return t.value(r) - centres[i] }
 		}
 		y = each(train, func(r *run) float64 { return r.target - intercept })

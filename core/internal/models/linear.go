@@ -5,11 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/perfloom/perfloom/core/cart"
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/regression"
 )
 
@@ -114,7 +113,7 @@ func fitRelative(terms []term, train []*run) (*fitted, error) {
 func (m *fitted) shares(all []*run) []float64 {
 	shares, total := make([]float64, len(m.terms)), 0.0
 	for i, t := range m.terms {
-		shares[i] = math.Abs(m.coefficients[i] * mean(each(all, t.value)))
+		shares[i] = math.Abs(m.coefficients[i] * stats.Mean(each(all, t.value)))
 		total += shares[i]
 	}
 	for i := range shares {
@@ -137,5 +136,3 @@ func (m *fitted) equation() string {
 	}
 	return sum
 }
-
-func mean(values []float64) float64 { return stat.Mean(values, nil) }

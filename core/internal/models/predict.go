@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -205,7 +206,7 @@ func (o *outcome) predictionFinding(values, misses []float64, extrapolated int) 
 		Text: fmt.Sprintf("%s is predicted at %s for %s", measure.Name(o.target.name), span, measure.Plural(len(values), "run")),
 	}
 	if len(misses) > 0 {
-		finding.Text += ", " + measure.Percent(mean(misses)) + " from their measured values on average"
+		finding.Text += ", " + measure.Percent(stats.Mean(misses)) + " from their measured values on average"
 	}
 	finding.Text += "."
 	if extrapolated > 0 {

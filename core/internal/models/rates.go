@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/runs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/regression"
 )
 
@@ -24,7 +25,7 @@ func (l *layout) fitRates(measured []*run) *rateModel {
 	if f, law := l.axis(runs.Frequency), m.voltage; f >= 0 {
 		steps := map[float64]float64{}
 		for _, part := range divide(measured, setting(f)) {
-			steps[part[0].config[f]] = mean(each(part, voltage))
+			steps[part[0].config[f]] = stats.Mean(each(part, voltage))
 		}
 		m.voltage = func(r *run) float64 {
 			if step, ok := steps[r.config[f]]; ok {
@@ -61,7 +62,7 @@ func (l *layout) powerLaw(measured []*run, value func(*run) float64) func(*run) 
 	logarithms := each(measured, func(r *run) float64 { return math.Log(value(r)) })
 	coefficients, err := regression.LeastSquares(design(terms, measured), logarithms, nil)
 	if err != nil {
-		average := mean(each(measured, value))
+		average := stats.Mean(each(measured, value))
 		return func(*run) float64 { return average }
 	}
 	law := &fitted{terms: terms, coefficients: coefficients}

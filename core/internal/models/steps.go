@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/report"
 )
 
@@ -44,7 +45,7 @@ func addSteps(section *report.Section, outcomes []*outcome) {
 		s := model.selection
 		for j, counter := range o.counters {
 			values := each(part, rate(j))
-			rates.Add(target, program, counter.name, mean(values), slices.Min(values), slices.Max(values))
+			rates.Add(target, program, counter.name, stats.Mean(values), slices.Min(values), slices.Max(values))
 			spearman.Add(target, program, counter.name, s.Correlations[j], yesNo(slices.Contains(s.Kept, j)))
 			if is := slices.Contains(s.Selected, j); is || eamom.chosen[counter.name] > 0 {
 				selected.Add(target, program, counter.name, yesNo(is), measure.Share(eamom.chosen[counter.name], eamom.fits))

@@ -3,6 +3,7 @@ package models
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
 	"github.com/perfloom/perfloom/core/report"
@@ -53,7 +54,6 @@ func addErrors(section *report.Section, outcomes []*outcome) {
 				add(s.name, s.unseen, yesNo(s == o.best))
 			}
 		}
-		section.Findings = append(section.Findings, o.errorFinding())
 		for _, reason := range o.skipped {
 			if skipped[reason] == nil {
 				reasons = append(reasons, reason)
@@ -70,20 +70,55 @@ func addErrors(section *report.Section, outcomes []*outcome) {
 	})
 }
 
-func (o *outcome) errorFinding() report.Finding {
-	miss, baseline := o.errorOf(o.best.unseen), o.errorOf(o.baseline)
+// errorFinding sums up how well all the targets are predicted.
+func errorFinding(outcomes []*outcome) report.Finding {
+	const mostListed = 5
+	heldOut, subject, fewest := outcomes[0].heldOut, outcomes[0].best.title+" predicts", len(outcomes[0].runs)
+	var listed, poor []string
+	var misses, baselines []float64
+	for i, o := range outcomes {
+		miss, baseline := o.errorOf(o.best.unseen), o.errorOf(o.baseline)
+		misses, baselines, fewest = append(misses, miss), append(baselines, baseline), min(fewest, len(o.runs))
+		if o.heldOut != outcomes[0].heldOut {
+			heldOut = "runs"
+		}
+		if o.best.name != outcomes[0].best.name {
+			subject = "the best models predict"
+		}
+		with := " with "
+		if i == 0 {
+			with = " with a mean error of "
+		}
+		listed = append(listed, measure.Name(o.target.name)+with+measure.Percent(miss))
+		if miss > poorError || miss > 0.9*baseline {
+			poor = append(poor, o.target.name)
+		}
+	}
+	errors := listed[0]
+	if last := len(listed) - 1; len(listed) > mostListed {
+		errors = measure.Plural(len(listed), "column") + " with mean errors of " + percentRange(misses)
+	} else if last > 0 {
+		errors = strings.Join(listed[:last], ", ") + " and " + listed[last]
+	}
 	finding := report.Finding{
 		Kind: report.Insight, Evidence: "errors",
-		Text: fmt.Sprintf("On unseen %s, %s predicts %s with a mean error of %s; guessing the mean gives %s.",
-			o.heldOut, o.best.title, measure.Name(o.target.name), measure.Percent(miss), measure.Percent(baseline)),
+		Text: fmt.Sprintf("On unseen %s, %s %s; guessing the mean gives %s.", heldOut, subject, errors, percentRange(baselines)),
 	}
-	switch {
-	case miss > poorError || miss > 0.9*baseline:
-		finding.Next = "Do not rely on this model. Measure more configurations or other counters, and check the columns' roles."
-	case len(o.runs) < 2*treeRuns:
-		finding.Text += fmt.Sprintf(" From only %d runs, both figures are rough.", len(o.runs))
+	if len(poor) < len(outcomes) && fewest < 2*treeRuns {
+		finding.Text += fmt.Sprintf(" From only %d runs, these figures are rough.", fewest)
+	}
+	if poor != nil {
+		finding.Next = "Do not rely on the model of " + names(poor) + ". Measure more configurations or other counters, and check the columns' roles."
 	}
 	return finding
+}
+
+func percentRange(fractions []float64) string {
+	low, high := measure.Percent(slices.Min(fractions)), measure.Percent(slices.Max(fractions))
+	if low == high {
+		return low
+	}
+	return low + " to " + high
 }
 
 func addEquations(section *report.Section, outcomes []*outcome) {

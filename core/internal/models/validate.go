@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/measure"
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/regression"
 )
 
@@ -82,7 +83,7 @@ func (s *study) validate(ctx context.Context, wanted, group string) (*outcome, e
 		}
 	}
 	baseline, err := o.score(ctx, method{fit: func(_ context.Context, _ *study, train []*run) (*fitted, error) {
-		return &fitted{terms: []term{constant}, coefficients: []float64{mean(each(train, targetOf))}}, nil
+		return &fitted{terms: []term{constant}, coefficients: []float64{stats.Mean(each(train, targetOf))}}, nil
 	}})
 	if err != nil {
 		return nil, err
@@ -148,7 +149,7 @@ func (o *outcome) scoreOf(method string) *score {
 func (o *outcome) choose(without int) (best *score) {
 	lowest := math.Inf(1)
 	for _, s := range o.scores {
-		if e := mean(o.misses(s.unseen, without)); best == nil || e < lowest*(1-margin) {
+		if e := stats.Mean(o.misses(s.unseen, without)); best == nil || e < lowest*(1-margin) {
 			best, lowest = s, e
 		}
 	}
@@ -165,4 +166,4 @@ func (o *outcome) misses(predicted []float64, without int) (misses []float64) {
 	return misses
 }
 
-func (o *outcome) errorOf(predicted []float64) float64 { return mean(o.misses(predicted, -1)) }
+func (o *outcome) errorOf(predicted []float64) float64 { return stats.Mean(o.misses(predicted, -1)) }
