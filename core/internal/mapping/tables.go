@@ -135,8 +135,8 @@ func (s *study) addPivot(section *report.Section) {
 	}
 	title := measure.Name(s.Mapped.Keys[0]) + " × " + measure.Name(s.Mapped.Keys[1])
 	table := &report.Table{Name: "pivot", Title: title, Detail: true, Columns: []report.Column{
-		{Name: "row", Title: s.Mapped.Keys[0], Unit: report.UnitName},
-		{Name: "column", Title: s.Mapped.Keys[1], Unit: report.UnitName},
+		{Name: "row", Title: measure.Name(s.Mapped.Keys[0]), Unit: report.UnitName},
+		{Name: "column", Title: measure.Name(s.Mapped.Keys[1]), Unit: report.UnitName},
 		{Name: "exclusive", Title: "Exclusive", Unit: s.Metric.ColumnUnit()},
 	}}
 	slices.SortStableFunc(lines[1], byNumber)

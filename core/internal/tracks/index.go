@@ -31,11 +31,10 @@ type index struct {
 	waits    *waits.Result
 	from, to int64
 
-	mapping  string
-	labels   *entities.Labels // nil if regions are the entities
-	entities [][]int32        // by track and span, made on first use
-	search   *search
-	marks    []mark // reused, so that panning makes little garbage
+	mapping string
+	labels  *entities.Labels // nil if regions are the entities
+	search  *search
+	marks   []mark // reused, so that panning makes little garbage
 }
 
 type row struct {
@@ -72,7 +71,7 @@ func indexOf(ctx context.Context, trial *model.Trial, mapping costs.Mapping) (*i
 				return nil, err
 			}
 		}
-		x.mapping, x.labels, x.entities, x.search = key, labels, make([][]int32, len(x.rows)), nil
+		x.mapping, x.labels, x.search = key, labels, nil
 	}
 	return x, nil
 }
@@ -105,14 +104,6 @@ func newIndex(trial *model.Trial, found *waits.Result) *index {
 	}
 	x.addMessages()
 	return x
-}
-
-// add cuts off what overlaps the member before.
-func (l *lane) add(start, end int64) {
-	if n := len(l.ends); n > 0 {
-		start = max(start, l.ends[n-1])
-	}
-	l.members, l.starts, l.ends = append(l.members, int32(len(l.starts))), append(l.starts, start), append(l.ends, max(start, end))
 }
 
 func (r *row) addLanes(isMPI []bool) {
@@ -177,10 +168,7 @@ func (x *index) entitiesOf(track int) []int32 {
 	if x.labels == nil {
 		return x.rows[track].Region
 	}
-	if x.entities[track] == nil {
-		x.entities[track] = x.labels.OfTrack(track)
-	}
-	return x.entities[track]
+	return x.labels.OfTrack(track)
 }
 
 func (x *index) entityCount() int {

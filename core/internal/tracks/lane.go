@@ -73,6 +73,14 @@ func (l *lane) length(i int) int64 {
 	return l.ends[member] - l.starts[member]
 }
 
+// add cuts off what overlaps the member before.
+func (l *lane) add(start, end int64) {
+	if n := len(l.ends); n > 0 {
+		start = max(start, l.ends[n-1])
+	}
+	l.members, l.starts, l.ends = append(l.members, int32(len(l.starts))), append(l.starts, start), append(l.ends, max(start, end))
+}
+
 // lengthBefore adds up the first members.
 func (l *lane) lengthBefore(count int) int64 {
 	if l.sums == nil {

@@ -32,9 +32,9 @@ type mark struct {
 	value            float64
 }
 
-var waitNames = map[waits.Kind]string{
+var waitNames = [waits.Kinds]string{
 	waits.LateSender: "late sender", waits.LateReceiver: "late receiver",
-	waits.AtBarrier: "wait at a barrier", waits.AtCollective: "wait at a collective",
+	waits.AtBarrier: "wait at a barrier", waits.AtCollective: "wait at a collective", waits.ForDevice: "wait for a device",
 }
 
 // draw appends the marks of one row, down to a depth.

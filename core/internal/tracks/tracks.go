@@ -104,7 +104,7 @@ func (x *index) rowTable(rows []int) *report.Table {
 		{Name: "start", Title: "Start", Unit: report.UnitSeconds},
 		{Name: "end", Title: "End", Unit: report.UnitSeconds},
 		{Name: "work", Title: "Work", Unit: report.UnitSeconds, Help: "Time within spans and outside MPI."},
-		{Name: "waiting", Title: "Waiting", Unit: report.UnitSeconds, Help: "Time spent waiting for other ranks."},
+		{Name: "waiting", Title: "Waiting", Unit: report.UnitSeconds, Help: "Time spent waiting for other ranks, threads or devices."},
 	}}
 	known := func(id int32) any {
 		if id == model.None {

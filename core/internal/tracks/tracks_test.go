@@ -44,9 +44,7 @@ func randomTrial(t *testing.T, ranks, events int) *model.Trial {
 
 func shiftedIndex(t *testing.T) *index {
 	t.Helper()
-	x := newIndex(randomTrial(t, 3, 6000), &waits.Result{Offsets: []int64{0, -500, 77}})
-	x.entities = make([][]int32, len(x.rows))
-	return x
+	return newIndex(randomTrial(t, 3, 6000), &waits.Result{Offsets: []int64{0, -500, 77}})
 }
 
 func randomWindows(x *index) (windows []window) {
@@ -197,6 +195,14 @@ func TestOddQueriesAreAnsweredOrRefused(t *testing.T) {
 			if _, _, err := Answer(t.Context(), in, nil, fmt.Appendf(nil, `{"ask":%q,%s}`, ask, rest)); (err != nil) != isRefused {
 				t.Errorf("%s with %s: %v", ask, rest, err)
 			}
+		}
+	}
+}
+
+func TestEveryKindOfWaitHasAName(t *testing.T) {
+	for kind := range waits.Kinds {
+		if waitNames[kind] == "" {
+			t.Errorf("a wait of the kind %s is drawn without a name", kind)
 		}
 	}
 }
