@@ -18,7 +18,7 @@ type outputFlags struct {
 	exports []string // further formats
 }
 
-func (f *outputFlags) formats() []string { return slices.Concat(report.Formats, f.exports) }
+func (f *outputFlags) formats() []string { return slices.Concat(report.Formats(), f.exports) }
 
 func (f *outputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -46,7 +46,7 @@ func (f *outputFlags) layout(cmd *cobra.Command) (report.Layout, error) {
 func writeResult(cmd *cobra.Command, result *report.Report, layout report.Layout) error {
 	var err error
 	switch {
-	case slices.Contains(report.Formats, layout.Format):
+	case slices.Contains(report.Formats(), layout.Format):
 		err = result.Write(cmd.OutOrStdout(), layout)
 	case len(result.Sections) != 1:
 		err = fmt.Errorf("--format %s takes one input, and there are %d", layout.Format, len(result.Sections))

@@ -11,7 +11,7 @@ import (
 )
 
 // Formats lists the values of [Layout.Format].
-var Formats = []string{"text", "csv", "json", "markdown"}
+func Formats() []string { return []string{"text", "csv", "json", "markdown"} }
 
 // ReadableRows is how many rows of a table suit text that a person reads from top to bottom.
 const ReadableRows = 20
@@ -28,8 +28,8 @@ type Layout struct {
 
 // Write writes the report. Text and CSV leave the warnings out, for the caller to show apart.
 func (r *Report) Write(w io.Writer, layout Layout) error {
-	if !slices.Contains(Formats, layout.Format) {
-		return fmt.Errorf("--format: %q is not one of %s", layout.Format, strings.Join(Formats, ", "))
+	if !slices.Contains(Formats(), layout.Format) {
+		return fmt.Errorf("--format: %q is not one of %s", layout.Format, strings.Join(Formats(), ", "))
 	}
 	if layout.Format == "csv" || layout.Table != "" {
 		first := slices.IndexFunc(r.Sections, func(s *Section) bool { return len(s.Tables) > 0 })

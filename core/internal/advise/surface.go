@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/perfloom/perfloom/core/internal/stats"
 	"github.com/perfloom/perfloom/core/regression"
 )
 
@@ -68,7 +69,7 @@ func (s *surface) fit(terms func(setting) []float64, y []float64) (coefficients,
 		return nil, nil, err
 	}
 	for i, row := range rows {
-		residuals = append(residuals, math.Log(y[i]/dot(row, coefficients)))
+		residuals = append(residuals, math.Log(y[i]/stats.Dot(row, coefficients)))
 	}
 	return coefficients, residuals, nil
 }
@@ -78,7 +79,7 @@ func (s *surface) timeTerms(at setting) []float64 {
 }
 
 func (s *surface) powerTerms(at setting) []float64 {
-	speedup := dot(s.timeTerms(setting{1, at.mhz}), s.time) / dot(s.timeTerms(at), s.time)
+	speedup := stats.Dot(s.timeTerms(setting{1, at.mhz}), s.time) / stats.Dot(s.timeTerms(at), s.time)
 	f := at.ghz()
 	return s.products([]float64{1, at.p(), speedup}, []float64{1, f, f * f * f})
 }
@@ -100,19 +101,12 @@ func (s *surface) products(ofThreads, ofClock []float64) []float64 {
 	return terms
 }
 
-func dot(a, b []float64) (sum float64) {
-	for i := range a {
-		sum += a[i] * b[i]
-	}
-	return sum
-}
-
 func (s *surface) predict(at setting) (seconds, watts float64) {
 	if i, measured := s.find(at); measured {
 		return s.points[i].seconds, s.points[i].watts
 	}
-	return dot(s.timeTerms(at), s.time) * math.Exp(s.interpolate(s.timeResidual, at)),
-		dot(s.powerTerms(at), s.power) * math.Exp(s.interpolate(s.wattResidual, at))
+	return stats.Dot(s.timeTerms(at), s.time) * math.Exp(s.interpolate(s.timeResidual, at)),
+		stats.Dot(s.powerTerms(at), s.power) * math.Exp(s.interpolate(s.wattResidual, at))
 }
 
 // find returns the first point that is not before the setting, and whether it is at the setting.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/perfloom/perfloom/core/internal/costs"
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 const (
@@ -33,7 +34,7 @@ func principal(columns [][]float64, members int) components {
 			centred[i][m] = value - mean
 		}
 		for j := range i + 1 {
-			covariance[i][j] = dot(centred[i], centred[j]) / float64(members)
+			covariance[i][j] = stats.Dot(centred[i], centred[j]) / float64(members)
 			covariance[j][i] = covariance[i][j]
 		}
 	}
@@ -71,9 +72,9 @@ func strongest(matrix [][]float64, random *rand.Rand) (axis []float64, value flo
 	}
 	for range powerSteps {
 		for i, row := range matrix {
-			next[i] = dot(row, axis)
+			next[i] = stats.Dot(row, axis)
 		}
-		if value = math.Sqrt(dot(next, next)); value == 0 || math.IsInf(value, 0) || math.IsNaN(value) {
+		if value = math.Sqrt(stats.Dot(next, next)); value == 0 || math.IsInf(value, 0) || math.IsNaN(value) {
 			return axis, 0
 		}
 		for i := range axis {
@@ -81,13 +82,6 @@ func strongest(matrix [][]float64, random *rand.Rand) (axis []float64, value flo
 		}
 	}
 	return axis, value
-}
-
-func dot(a, b []float64) (sum float64) {
-	for i, x := range a {
-		sum += x * b[i]
-	}
-	return sum
 }
 
 func (p *point) squaredDistance(q *point) (sum float64) {

@@ -18,8 +18,7 @@ import (
 
 const (
 	leastRanksForOutliers = 6
-	outlierDeviations     = 5    // robust standard deviations from the median
-	madToDeviation        = 1.48 // for a normal distribution
+	outlierDeviations     = 5 // robust standard deviations from the median
 )
 
 func (s *study) balanceFinding(lost float64, l *ledger) report.Finding {
@@ -99,7 +98,7 @@ func (s *study) findOutliers(l *ledger, work []float64) {
 	for i, value := range work {
 		distances[i] = math.Abs(value - typical)
 	}
-	limit := max(outlierDeviations*madToDeviation*stats.Median(distances), 2*noticeable*l.longest)
+	limit := max(outlierDeviations*stats.DeviationToSigma*stats.Median(distances), 2*noticeable*l.longest)
 	var outliers []int
 	for i, distance := range distances {
 		if distance > limit {

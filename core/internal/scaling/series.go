@@ -2,7 +2,6 @@ package scaling
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/scaling/curve"
@@ -37,12 +36,8 @@ type version struct {
 
 // noise is the relative standard deviation, from the median deviation so that one disturbed run does not set it.
 func noise(values []float64) float64 {
-	const normalScale = 1.4826
-	centre, deviations := stats.Median(values), make([]float64, len(values))
-	for i, value := range values {
-		deviations[i] = math.Abs(value/centre - 1)
-	}
-	return normalScale * stats.Median(deviations)
+	centre := stats.Median(values)
+	return stats.DeviationToSigma * stats.Deviation(values, centre) / centre
 }
 
 // summarise makes the points, and reports whether some places had to be left out for being zero.

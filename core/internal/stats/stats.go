@@ -25,6 +25,26 @@ func Median(values []float64) float64 {
 	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
 }
 
+// Deviation is the median distance from a centre.
+func Deviation(values []float64, centre float64) float64 {
+	distances := make([]float64, len(values))
+	for i, value := range values {
+		distances[i] = math.Abs(value - centre)
+	}
+	return Median(distances)
+}
+
+// DeviationToSigma turns the [Deviation] of normal values into their standard deviation.
+const DeviationToSigma = 1.4826
+
+// Dot adds in order. gonum's does not on every processor, and the page must round as the terminal does.
+func Dot(a, b []float64) (sum float64) {
+	for i, x := range a {
+		sum += x * b[i]
+	}
+	return sum
+}
+
 // IsKnown reports whether the value is not NaN.
 func IsKnown(value float64) bool { return !math.IsNaN(value) }
 

@@ -1,7 +1,6 @@
 package steps
 
 import (
-	"math"
 	"slices"
 
 	"github.com/perfloom/perfloom/core/internal/stats"
@@ -197,12 +196,12 @@ func (c *cut) isEven() bool {
 func (c *cut) isLoop() bool {
 	durations, total := c.durations()
 	usual := stats.Median(durations)
-	if usual <= 0 || usual*float64(len(durations)) < total/5 || deviation(durations, usual) > usual*0.6 {
+	if usual <= 0 || usual*float64(len(durations)) < total/5 || stats.Deviation(durations, usual) > usual*0.6 {
 		return false
 	}
 	// The runs of one or two regions can only alternate, so their durations must show more.
 	hasOrder := len(slices.Compact(slices.Sorted(slices.Values(c.marker)))) > 2
-	if len(c.marker) == 1 && usual < shortestCall || !hasOrder && c.count() < fewSteps && deviation(durations, usual) > usual*0.1 {
+	if len(c.marker) == 1 && usual < shortestCall || !hasOrder && c.count() < fewSteps && stats.Deviation(durations, usual) > usual*0.1 {
 		return false
 	}
 	const context, sample = 3, 1 << 16
@@ -221,13 +220,4 @@ func (c *cut) isLoop() bool {
 	}
 	// Where each call is a step, the little that stands between them may come in any order.
 	return float64(hits) >= 0.6*float64(tries) || len(c.marker) == 1 && to-from <= c.count()/2+1
-}
-
-// deviation is the median distance from a centre.
-func deviation(values []float64, centre float64) float64 {
-	distances := make([]float64, len(values))
-	for i, value := range values {
-		distances[i] = math.Abs(value - centre)
-	}
-	return stats.Median(distances)
 }

@@ -13,7 +13,6 @@ const (
 	neighbours     = 7    // on each side of a step, that say what is usual there
 	leastExcess    = 0.25 // of the usual duration, for an outlier
 	leastDeviation = 5    // standard deviations, for an outlier
-	madToSigma     = 1.4826
 )
 
 // A step is one turn of the loop on all ranks. It starts when the last rank starts it and ends when the last
@@ -85,7 +84,7 @@ func markOutliers(steps []step) (noise float64) {
 		steps[i].usual = stats.Median(durations[max(0, i-neighbours):min(len(steps), i+neighbours+1)])
 		residuals[i] = steps[i].excess()
 	}
-	noise = madToSigma * deviation(residuals, 0)
+	noise = stats.DeviationToSigma * stats.Deviation(residuals, 0)
 	for i := range steps {
 		steps[i].isOutlier = residuals[i] > max(leastDeviation*noise, leastExcess*steps[i].usual)
 	}

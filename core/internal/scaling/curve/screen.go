@@ -3,6 +3,8 @@ package curve
 import (
 	"math"
 	"slices"
+
+	"github.com/perfloom/perfloom/core/internal/stats"
 )
 
 // An axis is the measured values of one parameter. It works out each factor once for each of them.
@@ -105,17 +107,10 @@ func (s *screen) add(t term) {
 	removeAlong(next.rest, next.unit)
 }
 
-func dot(a, b []float64) (sum float64) {
-	for i, x := range a {
-		sum += x * b[i]
-	}
-	return sum
-}
-
-func length(v []float64) float64 { return math.Sqrt(dot(v, v)) }
+func length(v []float64) float64 { return math.Sqrt(stats.Dot(v, v)) }
 
 func removeAlong(v, unit []float64) {
-	along := dot(v, unit)
+	along := stats.Dot(v, unit)
 	for i := range v {
 		v[i] -= along * unit[i]
 	}
