@@ -155,6 +155,6 @@ var reportEncoders = map[string]func(cmd *cobra.Command, r *report.Report, top i
 		if err != nil {
 			return nil, err
 		}
-		return page.Report(bundle, r)
+		return page.Report(bundle, r, "")
 	},
 }

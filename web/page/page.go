@@ -32,6 +32,7 @@ type Bundle struct {
 type Config struct {
 	Mode    string   `json:"mode"` // "site", "single" or "report"
 	Version string   `json:"version"`
+	Start   string   `json:"start,omitempty"` // where a report opens
 	Samples []Sample `json:"samples"`
 	Lessons []Lesson `json:"lessons,omitempty"`
 }
@@ -80,7 +81,8 @@ func Single(config Config, bundle Bundle, assets map[string][]byte) []byte {
 }
 
 // Report returns an interactive report that needs no other file, and cannot reach the network.
-func Report(bundle Bundle, r *report.Report) ([]byte, error) {
+// It opens at start, a fragment of an address such as "#view=profile", or if that is empty at its findings.
+func Report(bundle Bundle, r *report.Report, start string) ([]byte, error) {
 	view, err := r.View(true)
 	if err != nil {
 		return nil, err
@@ -92,7 +94,7 @@ func Report(bundle Bundle, r *report.Report) ([]byte, error) {
 	bundle = bundle.inline()
 	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data: blob:; base-uri 'none'; form-action 'none'",
 		hashSource(bundle.Script), hashSource(bundle.Style))
-	body := configElement(Config{Mode: "report", Version: r.Version}) + jsonElement("report", view) + bundle.scriptElement()
+	body := configElement(Config{Mode: "report", Version: r.Version, Start: start}) + jsonElement("report", view) + bundle.scriptElement()
 	return document(title, policy, bundle.styleElement(), body), nil
 }
 

@@ -75,7 +75,7 @@ test("axe-core finds nothing serious in any view or dialog, in either theme", as
     "synthetic-history",
     "mummi",
   ]) {
-    await goTo(bench, `#sample=${sample}`, ".tabs");
+    await goTo(bench, `#sample=${sample}&region=main&accessmap.box=0_64_0_2`, ".tabs");
     await auditViews(sample);
   }
 

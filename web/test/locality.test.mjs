@@ -60,8 +60,19 @@ test("choosing an object narrows the other views, as --object does", async (t) =
 test("the address map zooms, and travels in a link", async (t) => {
   const bench = await withSample(t, "column-order-before");
   await bench.openTab("accessmap");
-  const picture = (from) => from.page.$eval(".canvas-view canvas", (canvas) => canvas.toDataURL());
+  const picture = (from) => from.page.$eval(".map-frame canvas", (canvas) => canvas.toDataURL());
   const whole = await picture(bench);
+  await bench.page.keyboard.press("b");
+  const trace = join(root, "samples/traces/column-order-before.parquet");
+  const count = (...flags) =>
+    cliTable("rows", "accessmap", trace, ...flags)
+      .reduce((sum, { accesses }) => sum + accesses, 0)
+      .toLocaleString("en-US");
+  await bench.waitForText('[data-details="box"] h3', `${count()} accesses, from 0% to 100%`);
+  await bench.page.evaluate(() => location.assign(location.hash.replace("box=0_128", "box=0_64")));
+  await bench.waitForText('[data-details="box"] h3', `${count("--to", "0.5")} accesses, from 0% to 50%`);
+  await bench.page.keyboard.press("Escape");
+  await bench.page.waitForSelector(".drawer", { hidden: true });
   await bench.page.keyboard.press("w"); // on its own tab, the map needs no focus
   await bench.page.waitForFunction(() => location.hash.includes("accessmap."));
   await bench.ready();

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { cliTable, corpus, needsCorpus, scratch, serveAndLaunch, writeScratch } from "./harness.mjs";
 import { Workbench } from "./workbench.mjs";
 
@@ -75,9 +76,21 @@ test("rules apply as they are typed, hold in other views, and save as the comman
   assert.ok(await paints(bench, ".flame canvas", colour), `no frame is ${colour}`);
   await bench.openTab("map");
   assert.ok(await paints(bench, ".picture canvas", colour), `no bar is ${colour}`);
+  await bench.page.type("#find", "unmapped");
+  await bench.waitForText(".chart-card header", "1 of 2 names match");
+  await bench.ready();
+  assert.ok(!(await paints(bench, ".picture canvas", colour)), "the bar that does not match is dimmed");
+  await bench.page.click('.crumb [aria-label^="Remove: Find"]');
+  await bench.click("Ice", '[data-table="entities"] a');
+  await bench.ready();
+  assert.ok(await paints(bench, ".picture canvas", colour), "the selected bar stays lit");
   await bench.openTab("profile");
+  assert.match(await bench.text('[data-table="flat"] [aria-current]'), /^Ice/);
   await bench.page.click('.crumb [aria-label^="Remove: Mapped"]');
   await bench.waitForText('[data-table="flat"]', "MPI_Send");
+  await bench.waitForText(".picked", "Ice::advect"); // part of a name will do
+  await bench.page.evaluate(() => location.assign(location.hash.replace("region=Ice", "region=gone")));
+  await bench.waitForText(".warnings", "Shown without --region");
 });
 
 test("the flame graph zooms and searches, its steps travel in a link, and names stay text", async (t) => {
@@ -119,18 +132,27 @@ test("the flame graph zooms and searches, its steps travel in a link, and names 
   await bench.waitForText(".reshaping", "Folded: Ice::advect");
   await page.mouse.click(...(await advect()), { count: 2 }); // MPI_Send is there now, from 16 to 24
   await page.waitForFunction(() => /flame.at=0.592\d+_0.888\d+&flame.frame=/.test(location.hash));
+  await bench.waitForText(".picked", "MPI_Send");
+  await bench.ready();
+  assert.match(await bench.text(".frame-details"), /^MPI_Send 8 /);
 
   await bench.share({}, ["names"]);
-  assert.doesNotMatch(await bench.link("Put it in the link"), /advect|flame\./);
+  assert.doesNotMatch(await bench.link("Put it in the link"), /advect|MPI_Send|flame\./);
   await page.keyboard.press("Escape");
   await bench.share({}, ["names"]);
   const other = await Workbench.visit(t, browser, await bench.link("Put it in the link"));
   await other.waitForText(".reshaping", "Folded: Ice::advect");
   await other.waitForText(".frame-details", "MPI_Send 8 ");
+  await other.waitForText('[data-table="flat"] [aria-current]', "MPI_Send");
+  await other.page.waitForSelector('[data-table="callers"] [data-column="inclusive"][aria-sort="ascending"]');
   await other.page.type("#find", "onerror");
   await other.waitForText(".flame .hint", "1 of 1 matching, 59.3%");
   await other.waitForText(".frame-details", HOSTILE);
   assert.equal(await other.page.$("main img"), null);
+
+  const { content } = await bench.exported("HTML file");
+  await other.goto(pathToFileURL(writeScratch("flame.html", content)).href);
+  await other.waitForText(".reshaping", "Folded: Ice::advect");
 });
 
 test("a folder of runs becomes trials to compare", async (t) => {

@@ -97,6 +97,17 @@ test("an OTF2 folder zooms, finds and selects, and the other views follow", asyn
     (await bench.table("flat")).map(({ name }) => name),
     ["main", "write"],
   );
+  assert.match(await bench.text('[data-table="flat"] [aria-current]'), /^write/);
+
+  // From 165 to 180 µs, only the second write counts.
+  const { x, y, width } = await (await bench.page.$(".range-picker canvas")).boundingBox();
+  await mouse.move(x + (width * 145) / 200, y + 10);
+  await mouse.down();
+  await mouse.move(x + (width * 165) / 200, y + 10);
+  await mouse.up();
+  await bench.waitForText(".crumb", "Time 0.00016");
+  await bench.ready();
+  assert.equal((await bench.table("flat")).find(({ name }) => name === "write").calls, 1);
 });
 
 test("a mapping recolours it, a wait leads to it, and a shared link still zooms", async (t) => {

@@ -37,6 +37,7 @@ type exportParams struct {
 	Format string `json:"format"`
 	Script string `json:"script"` // for HTML
 	Style  string `json:"style"`
+	Start  string `json:"start"`
 }
 
 // export returns the report in the first blob as a file for people.
@@ -48,7 +49,7 @@ func (*Session) export(_ context.Context, r Request, params exportParams) (any, 
 	var out bytes.Buffer
 	switch params.Format {
 	case "html":
-		file, err := page.Report(page.Bundle{Script: params.Script, Style: params.Style}, whole)
+		file, err := page.Report(page.Bundle{Script: params.Script, Style: params.Style}, whole, params.Start)
 		return nil, file, err
 	case "markdown":
 		err = whole.Write(&out, report.Layout{Format: "markdown", Top: report.ReadableRows})

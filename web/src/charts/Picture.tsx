@@ -1,48 +1,16 @@
-// Draws a chart with ECharts.
-import { BarChart, CustomChart, HeatmapChart, LineChart, ScatterChart, TreeChart } from "echarts/charts";
-import { GridComponent, LegendComponent, TooltipComponent, VisualMapContinuousComponent } from "echarts/components";
-import { type EChartsType, getInstanceByDom, init, use } from "echarts/core";
-import { CanvasRenderer } from "echarts/renderers";
+// A chart that ECharts draws.
+import type { EChartsCoreOption } from "echarts/core";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Chart, Table } from "../bridge/view";
 import { OnPaper } from "../report/paper";
 import { withoutMarks } from "../report/Sentence";
 import { inTurn } from "../state/tasks";
 import type { Lit } from "./emphasis";
+import { draw, erase, fit, still, warmUp } from "./engine";
 import type { Palette } from "./palette";
 import { plotOptions } from "./plot";
 import { chartHeight, regionColours, styledOptions } from "./style";
 import { usePalette } from "./usePalette";
-
-use([
-  ScatterChart,
-  BarChart,
-  CustomChart,
-  LineChart,
-  HeatmapChart,
-  TreeChart,
-  GridComponent,
-  LegendComponent,
-  TooltipComponent,
-  VisualMapContinuousComponent,
-  CanvasRenderer,
-]);
-
-/** On screen a chart may be several canvases, painted over several frames. This is all of it, now. */
-const flatten = (drawn: EChartsType) => drawn.renderToCanvas({ pixelRatio: 2 });
-
-/** The picture within a card, for saving. */
-export function snapshot(card: HTMLElement): HTMLCanvasElement | null {
-  const picture = card.querySelector<HTMLElement>(".picture");
-  const drawn = picture && getInstanceByDom(picture);
-  return drawn ? flatten(drawn) : card.querySelector<HTMLCanvasElement>("canvas[tabindex]");
-}
-
-function erase(box: HTMLElement): void {
-  const drawn = getInstanceByDom(box);
-  drawn?.clear(); // calls off any painting that is still to come
-  drawn?.dispose();
-}
 
 interface Props {
   chart: Chart;
@@ -52,36 +20,19 @@ interface Props {
   onPick(names: string[]): void;
 }
 
-function draw(box: HTMLElement, { chart, table, lit }: Props, palette: Palette): EChartsType | undefined {
-  erase(box);
+function optionsOf({ chart, table, lit }: Props, palette: Palette): EChartsCoreOption {
   const options = chart.plot
     ? plotOptions(chart.plot, palette, lit)
     : chart.options && styledOptions(chart, chart.options, palette, lit);
-  if (!options) return;
-  const drawn = init(box);
-  drawn.setOption({ ...options, ...regionColours(chart, table) });
-  return drawn;
+  return { ...options, ...regionColours(chart, table) };
 }
 
-let isWarm = false;
+const stills = new WeakMap<Element, () => HTMLCanvasElement>();
 
-/** The first chart also pays for compiling ECharts and loading fonts. A tiny one takes that part on itself. */
-function warmUp(): void {
-  if (isWarm) return;
-  isWarm = true;
-  const drawn = init(document.createElement("div"), null, { width: 200, height: 100 });
-  const series = [{ type: "bar", name: "a", data: [1] }];
-  drawn.setOption({ animation: false, legend: {}, tooltip: {}, xAxis: {}, yAxis: { data: ["a"] }, series });
-  drawn.dispose();
-}
-
-function drawStill(box: HTMLElement, props: Props, palette: Palette): void {
-  const drawn = draw(box, props, palette);
-  if (!drawn) return;
-  const canvas = flatten(drawn);
-  erase(box);
-  canvas.removeAttribute("style");
-  box.replaceChildren(canvas);
+/** The picture within a card, for saving. */
+export function snapshot(card: HTMLElement): HTMLCanvasElement | null {
+  const picture = card.querySelector(".picture");
+  return (picture && stills.get(picture)?.()) ?? card.querySelector<HTMLCanvasElement>("canvas[tabindex]");
 }
 
 export function Picture(props: Props) {
@@ -94,15 +45,19 @@ export function Picture(props: Props) {
   useLayoutEffect(() => {
     const box = element.current;
     if (!box) return;
-    if (onPaper) return drawStill(box, props, palette);
+    const whole = () => still(optionsOf(props, palette), box.clientWidth, box.clientHeight);
+    if (onPaper) return box.replaceChildren(whole());
+    stills.set(box, whole);
     // Charts are drawn one at a time, or a view's would freeze the page. The old picture stays until then.
     let isWanted = true;
     box.ariaBusy = "true";
-    inTurn(warmUp);
+    warmUp();
     inTurn(() => {
       if (!isWanted) return;
-      box.ariaBusy = null;
-      draw(box, props, palette)?.on("click", ({ seriesName = "", name }) => latest.current.onPick([seriesName, name]));
+      const drawn = draw(box, optionsOf(props, palette), () => {
+        if (isWanted) box.ariaBusy = null;
+      });
+      drawn.on("click", ({ seriesName = "", name }) => latest.current.onPick([seriesName, name]));
     });
     return () => {
       isWanted = false;
@@ -111,14 +66,11 @@ export function Picture(props: Props) {
   useLayoutEffect(() => {
     const box = element.current;
     if (!box) return;
-    const resizing = new ResizeObserver(() => {
-      const drawn = getInstanceByDom(box);
-      if (drawn && box.clientWidth !== drawn.getWidth()) drawn.resize();
-    });
+    const resizing = new ResizeObserver(() => inTurn(() => box.isConnected && fit(box)));
     resizing.observe(box);
     return () => {
       resizing.disconnect();
-      erase(box);
+      inTurn(() => erase(box));
     };
   }, []);
   const label = `${withoutMarks(chart.title)}. The Table button shows its numbers.`;

@@ -136,7 +136,6 @@ export function plotOptions(plot: Plot, palette: Palette, lit: Lit): EChartsCore
     return [dots, ...lineLayers(plot, series, lineColour)].map((layer) => ({
       ...layer,
       name: series.name,
-      progressive: 0,
     }));
   });
   return {

@@ -147,7 +147,7 @@ function heatmapStyle(chart: Chart, options: ChartOptions, palette: Palette, bas
         ]);
       },
     },
-    series: [{ ...series, progressive: 0, data: cells.map(item) }],
+    series: [{ ...series, data: cells.map(item) }],
   };
 }
 

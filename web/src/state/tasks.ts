@@ -12,9 +12,9 @@ export function nextTask(): Promise<void> {
   });
 }
 
-let queue = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 
 /** Does the work in a task of its own, after all that is already waiting. */
-export function inTurn(work: () => void): void {
+export function inTurn(work: () => unknown): void {
   queue = queue.then(nextTask).then(work).catch(reportError);
 }
