@@ -53,7 +53,7 @@ type Options struct {
 	Apart bool
 
 	// Memory is the bytes that the whole process may use, or 0 for no limit. Input is refused as too large
-	// once the heap would pass two thirds of that. Set the collector's own limit too: see [runtime/debug.SetMemoryLimit].
+	// once the heap would pass three fifths of that. Set the collector's own limit too: see [runtime/debug.SetMemoryLimit].
 	Memory int64
 }
 

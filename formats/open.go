@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/perfloom/perfloom/core/model"
@@ -29,11 +30,12 @@ type opener struct {
 	archived []archivedTrial
 	leftOut  []model.Metadata // of the trials that where refused
 
-	seen    int
-	units   []*unit
-	groups  map[groupKey]*unit
-	skipped []skipped
-	data    model.Data
+	seen     int
+	verdicts map[likeness]verdict
+	units    []*unit
+	groups   map[groupKey]*unit
+	skipped  []skipped
+	data     model.Data
 }
 
 type root struct {
@@ -49,6 +51,7 @@ func (r *root) name() string { return cmp.Or(r.Label, r.Path) }
 type unit struct {
 	roots  []*root // of each file
 	files  []*input.File
+	like   likeness // of the first file
 	format *reader.Format
 	sheet  *tabular.Sheet
 	data   model.Data
@@ -82,7 +85,7 @@ func newOpener(opts Options) (*opener, error) {
 	options.DayFirst = clock.dayFirst
 	return &opener{
 		forced: forced, options: options, settings: settings, powerClock: clock, where: filter, lazy: opts.Lazy, apart: opts.Apart,
-		session: input.NewSession(), groups: map[groupKey]*unit{},
+		session: input.NewSession(), groups: map[groupKey]*unit{}, verdicts: map[likeness]verdict{},
 	}, nil
 }
 
@@ -131,8 +134,8 @@ func (o *opener) open(ctx context.Context, from []Root) error {
 	return o.applyWhere()
 }
 
-func (o *opener) queue(r *root, format *reader.Format, f *input.File) {
-	u := &unit{format: format}
+func (o *opener) queue(r *root, format *reader.Format, f *input.File, like likeness) {
+	u := &unit{format: format, like: like}
 	if format.Group != nil {
 		key := groupKey{format, format.Group(f), r.repeat}
 		u = cmp.Or(o.groups[key], u)
@@ -164,10 +167,16 @@ func (o *opener) eachUnit(ctx context.Context, step func(context.Context, *unit)
 }
 
 func (o *opener) openSheet(ctx context.Context, u *unit) (err error) {
-	if u.format.Sheet != nil {
-		if u.sheet, err = u.format.Sheet(ctx, u.files[0], o.options); err == nil {
-			u.sheet.Format = cmp.Or(u.sheet.Format, u.format.Name)
-		}
+	if u.format.Sheet == nil {
+		return nil
+	}
+	if err := o.verdicts[u.like].failure(u.files[0]); err != nil {
+		return err
+	}
+	if u.sheet, err = u.format.Sheet(ctx, u.files[0], o.options); err == nil {
+		u.sheet.Format = cmp.Or(u.sheet.Format, u.format.Name)
+	} else if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemUnknown {
+		o.verdicts[u.like] = verdict{err: err} // any text is tried as a table
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/perfloom/perfloom/formats/internal/input"
 	"github.com/perfloom/perfloom/formats/internal/jsontable"
 	"github.com/perfloom/perfloom/formats/internal/perf"
+	"github.com/perfloom/perfloom/formats/internal/reader"
 )
 
 const (
@@ -134,25 +135,18 @@ func (o *opener) detect(ctx context.Context, at place, f *input.File) (_ fs.FS, 
 	if len(f.Head) == 0 {
 		return nil, &model.InputError{Problem: model.ProblemEmpty, File: f.Name, Cause: "the file is empty", Remedy: "Did the program that writes it finish?"}
 	}
-	if err := refusal(f); err != nil {
-		return nil, err
+	like := likenessOf(f)
+	v, known := o.verdicts[like]
+	if !known {
+		v.format, v.err = o.formatOf(f)
+		o.verdicts[like] = v
 	}
-	isArchive := archive.Detect(f.Head)
-	for _, format := range registry {
-		if format == firstTable && o.forced == nil {
-			// Either could pass for a table.
-			if err := cmp.Or(perf.NotATrace(f), jsontable.NotPlain(f)); err != nil {
-				return nil, err
-			}
-		}
-		// Some formats are archives themselves, so they are asked first. A forced one takes any file that the user named.
-		if (o.forced == nil || o.forced == format) && (format.Detect(f) || o.forced != nil && f.Named && !isArchive) {
-			o.queue(at.root, format, f)
-			return nil, nil
-		}
+	if v.err != nil {
+		return nil, v.failure(f)
 	}
-	if !isArchive {
-		return nil, unrecognised(f)
+	if v.format != nil {
+		o.queue(at.root, v.format, f, like)
+		return nil, nil
 	}
 	if at.depth == maxArchiveDepth {
 		return nil, input.TooLarge(f.Name, "", "it is an archive inside "+input.Count(maxArchiveDepth, "other"), "Unpack it first.")
@@ -171,6 +165,30 @@ func (o *opener) detect(ctx context.Context, at place, f *input.File) (_ fs.FS, 
 		}
 	}
 	return members, nil
+}
+
+// formatOf returns nil for an archive.
+func (o *opener) formatOf(f *input.File) (*reader.Format, error) {
+	if err := refusal(f); err != nil {
+		return nil, err
+	}
+	isArchive := archive.Detect(f.Head)
+	for _, format := range registry {
+		if format == firstTable && o.forced == nil {
+			// Either could pass for a table.
+			if err := cmp.Or(perf.NotATrace(f), jsontable.NotPlain(f)); err != nil {
+				return nil, err
+			}
+		}
+		// Some formats are archives themselves, so they are asked first. A forced one takes any file that the user named.
+		if (o.forced == nil || o.forced == format) && (format.Detect(f) || o.forced != nil && f.Named && !isArchive) {
+			return format, nil
+		}
+	}
+	if !isArchive {
+		return nil, unrecognised(f)
+	}
+	return nil, nil
 }
 
 // compareNames orders names with their numbers by value, so that part-2 comes before part-10.

@@ -99,7 +99,8 @@ func (f *traceFile) check() error {
 	if len(f.byID) > 1_000_000 {
 		return input.TooLarge(f.Name, "", "the trace has over a million threads", "")
 	}
-	const bytesPerEvent = 200 // in memory, at the peak
+	const bytesPerEvent, bytesToPair = 200, 280 // in memory, at the peak
+	f.hasRoom(f.toPair * bytesToPair)
 	return cmp.Or(f.shortage, f.builder.Check(f.Name), f.Grow(input.Decoding, f.events*bytesPerEvent))
 }
 

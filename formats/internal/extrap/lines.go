@@ -68,7 +68,7 @@ func readLines(ctx context.Context, f *input.File, e *experiment) error {
 			return line.Damaged(cause)
 		}
 		e.add(cmp.Or(r.Callpath, rootRegion), r.Metric, point, r.Value...)
-		return nil
+		return e.refusal
 	})
 }
 

@@ -1,6 +1,7 @@
 package extrap
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"regexp"
@@ -108,7 +109,7 @@ func (p *textParser) addData(line counters.Line, text string) error {
 	values, err := numbers(line, text)
 	p.add(p.region, p.metric, p.grid[p.next], values...)
 	p.next, p.last = p.next+1, line
-	return err
+	return cmp.Or(err, p.refusal)
 }
 
 func numbers(line counters.Line, text string) (values []float64, err error) {
@@ -118,7 +119,7 @@ func numbers(line counters.Line, text string) (values []float64, err error) {
 		if strings.EqualFold(word, "nan") {
 			value, ok = math.NaN(), true
 		}
-		if !ok || doubtfulComma.MatchString(word) {
+		if !ok || strings.Contains(word, ",") && doubtfulComma.MatchString(word) {
 			why := line.Damaged(input.Quote(word) + " is not a plain number")
 			why.Remedy = "Write numbers as 1234.5, with spaces between them."
 			return nil, why

@@ -40,8 +40,8 @@ func (f *File) afford(need func(held int64) int64) error {
 	if limit <= 0 {
 		return nil
 	}
-	// The last third is for garbage, for gaps in the heap, and for what is done with the data.
-	allowed, crowded := limit/3*2, limit/5*4
+	// The rest is for garbage, for gaps in the heap, and for what is done with the data.
+	allowed, crowded := limit/5*3, limit/5*4
 	if live, withGarbage := heap(); need(live) <= allowed && need(live)+withGarbage-live <= crowded {
 		return nil
 	}

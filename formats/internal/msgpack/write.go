@@ -47,10 +47,12 @@ func Write(ctx context.Context, w io.Writer, c *native.Content, opts native.Opti
 	if err != nil {
 		return err
 	}
-	if _, err := w.Write(c.Annex); err != nil {
-		return err
+	for _, part := range [][]byte{c.Padding(offset), c.Annex} {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+		offset += int64(len(part))
 	}
-	offset += int64(len(c.Annex))
 	encoded, err := native.Marshal(all)
 	if err != nil {
 		return err

@@ -49,6 +49,7 @@ func (c *Content) setAnnex(t *model.Trial) error {
 		return input.TooLarge(t.Name, "", "its names, messages and samples are too many for a native file", "")
 	}
 	c.Annex, c.Header.Annex = coder.frames, int64(len(coder.frames))
+	c.memory += coder.memory
 	return nil
 }
 

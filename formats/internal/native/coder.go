@@ -22,6 +22,7 @@ type coder struct {
 	reading, failed bool
 	bytes           []byte // written, or not yet read
 	items           int64  // in the lists so far
+	memory          int64  // that reading takes
 
 	// Reading spends the budget of a file, and keeps the reason if that or a limit refuses it.
 	file    string
@@ -37,7 +38,7 @@ func (c *coder) fail() { c.failed, c.bytes, c.frames = true, nil, nil }
 
 // spend counts memory that reading is about to take, and reports whether it may.
 func (c *coder) spend(bytes int64) bool {
-	if c.reading && !c.failed {
+	if c.memory += bytes; c.reading && !c.failed {
 		if c.refusal = c.budget.Spend(bytes); c.refusal != nil {
 			c.fail()
 		}
@@ -56,6 +57,7 @@ func (c *coder) turn() {
 
 func (c *coder) writeFrame() {
 	c.failed = c.failed || len(c.bytes) > MaxBlock
+	c.spend(int64(len(c.bytes)))
 	c.frames = append(c.frames, Frame(quickZstdEncoder().EncodeAll(c.bytes, binary.AppendUvarint(nil, uint64(len(c.bytes)))))...)
 	c.bytes = c.bytes[:0]
 }

@@ -53,6 +53,7 @@ type Content struct {
 	Annex   []byte  // frames, to follow the rows
 	Rows    int64   // 0 for a trace whose length is not known before it is read
 	done    float64 // from 0 to 1
+	memory  int64   // that a reader will count on for the header, the annex and a table's text
 	// groups passes on the rows, at most limit at a time. It fills the values that it gets from fresh.
 	groups func(ctx context.Context, limit int, fresh func() []Values, emit func([]Values) error) error
 }
@@ -198,6 +199,9 @@ func OfTable(t *model.Table) *Content {
 	types := [...]Type{model.KindText: String, model.KindInt: Int64, model.KindUint: Uint64, model.KindFloat: Float64}
 	for _, column := range t.Columns {
 		c.Columns = append(c.Columns, Column{Name: column.Name, Type: types[column.Kind], Optional: column.Missing != nil})
+		for _, text := range column.Texts {
+			c.memory += BytesPerTextByte * int64(len(text)+1)
+		}
 	}
 	c.groups = func(_ context.Context, limit int, fresh func() []Values, emit func([]Values) error) error {
 		for from, to := 0, 0; from < t.Rows; from = to {

@@ -13,6 +13,8 @@ type Outline struct {
 	RoundedSizes bool   `msgpack:"rounded_sizes,omitempty"`
 	Unpacked     int    `msgpack:"unpacked"`
 	Block        []byte `msgpack:"block"` // zstd
+
+	memory int64 // that unpacking will take; known only to the writer
 }
 
 // An Extent says which values a timer has.
@@ -28,7 +30,7 @@ func outlineOf(file string, p *model.Profile) (*Outline, error) {
 	}
 	var c coder
 	c.outline(p, &extents)
-	o := &Outline{RoundedSizes: p.RoundedSizes, Unpacked: len(c.bytes), Block: Zstd.Pack(c.bytes)}
+	o := &Outline{RoundedSizes: p.RoundedSizes, Unpacked: len(c.bytes), Block: Zstd.Pack(c.bytes), memory: c.memory + 2*int64(len(c.bytes))}
 	if c.failed || o.Unpacked > MaxBlock || len(o.Block) > maxPackedBytes {
 		return nil, input.TooLarge(file, "", "its names and events are too many for a native file's header", "")
 	}

@@ -45,7 +45,7 @@ func OfProfile(t *model.Trial) (*Content, error) {
 		return nil, err
 	}
 	c := &Content{Header: headerOf(t, KindProfile), Columns: profileColumns}
-	c.Header.Profile = outline
+	c.Header.Profile, c.memory = outline, outline.memory+int64(len(p.Timers)*len(p.Metrics))*BytesPerColumn
 	for i := range p.Timers {
 		c.Rows += int64(len(p.Timers[i].Threads) * len(p.Metrics))
 	}

@@ -54,8 +54,10 @@ func Write(ctx context.Context, w io.Writer, c *native.Content, opts native.Opti
 	if err != nil {
 		return err
 	}
-	if _, err := w.Write(c.Annex); err != nil {
-		return err
+	for _, part := range [][]byte{c.Padding(offset), c.Annex} {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
 	}
 	encoded, err := thrift.Marshal(&protocol, meta)
 	if err != nil {

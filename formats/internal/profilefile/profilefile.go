@@ -44,12 +44,18 @@ func (r *Reading) Lines(ctx context.Context, f *input.File, parse func(line []by
 		return err
 	}
 	defer content.Close()
+	content.ExpectCopy() // these readers make most of the profile after the last line
 	lines := scan.NewLines(f.Name, content)
 	r.file = f.Name
-	for line, ok := lines.Next(); ok; line, ok = lines.Next() {
+	for line, ok := lines.NextSpaced(); ok; line, ok = lines.NextSpaced() {
+		padded := line
 		r.line, line = lines.Number, bytes.TrimRight(line, " \t\f\x1a")
+		isKnown := parse(line)
+		if !isKnown || len(line) == 0 {
+			r.refusal = cmp.Or(r.refusal, content.PassOver(padded))
+		}
 		switch {
-		case parse(line):
+		case isKnown:
 		case lines.Unterminated:
 			r.Note(scan.CutOff, nil)
 		default:

@@ -23,7 +23,8 @@ type Options struct {
 // all", and inside a folder the file is then skipped as junk.
 type Format struct {
 	Name string
-	// Detect looks at the file's Head, which is not empty. The first format in the registry that accepts a file reads it.
+	// Detect looks at the file's Head, which is not empty, and at no more of its name than the extension.
+	// The first format in the registry that accepts a file reads it.
 	Detect func(*input.File) bool
 
 	// Sheet opens a format that holds rows of named columns. Their names decide what the rows become.

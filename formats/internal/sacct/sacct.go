@@ -20,17 +20,20 @@ var Format = reader.Format{Name: name, Detect: detect, Read: read}
 const name = "sacct"
 
 var (
-	jobField    = regexp.MustCompile(`(?i)(^|[\s|,;"])JobID(Raw)?([\s|,;"]|$)`)
-	energyField = regexp.MustCompile(`(?i)(^|[\s|,;"])ConsumedEn`)
-	dashes      = regexp.MustCompile(`-+`)
+	jobField    = regexp.MustCompile(`(?i)(^|[\s|,;"])Job[ _-]?ID([ _-]?Raw)?([\s|,;"]|$)`)
+	energyField = regexp.MustCompile(`(?i)(^|[\s|,;"])Consumed[ _-]?En`)
+	wordGaps    = strings.NewReplacer(" ", "", "_", "", "-", "")
+	// Where only spaces part the names, these are the ones that can be told to have two words.
+	twoWords = regexp.MustCompile(`job (id|name)( raw)?\b|consumed energy( raw)?|elapsed raw|\b(n|alloc) (nodes|cpus)`)
+	dashes   = regexp.MustCompile(`-+`)
 )
 
 func isHeader(line string) bool { return jobField.MatchString(line) && energyField.MatchString(line) }
 
 func detect(f *input.File) bool {
 	const mostBytes = 4 << 10
-	text := string(scan.Head(f.Head[:min(len(f.Head), mostBytes)]))
-	return strings.Contains(strings.ToLower(text), "consumeden") && !strings.Contains(text, "{") && slices.ContainsFunc(strings.Split(text, "\n"), isHeader)
+	text := scan.Pasted(scan.Head(f.Head[:min(len(f.Head), mostBytes)]))
+	return strings.Contains(strings.ToLower(text), "consumed") && !strings.Contains(text, "{") && slices.ContainsFunc(strings.Split(text, "\n"), isHeader)
 }
 
 // A layout cuts lines into fields: at a delimiter, at the rule under an aligned header, or else at spaces.
@@ -60,6 +63,19 @@ func (l layout) split(line string) (fields []string) {
 	return fields
 }
 
+// names are those of the header's fields, in lower case and as one word each.
+func (l layout) names() []string {
+	header := strings.ToLower(l.header)
+	if l.delimiter == "" && l.rule == nil {
+		header = twoWords.ReplaceAllStringFunc(header, wordGaps.Replace)
+	}
+	names := l.split(header)
+	for i, name := range names {
+		names[i] = wordGaps.Replace(name)
+	}
+	return names
+}
+
 func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
 	content, err := counters.Open(ctx, files[0])
 	if err != nil {
@@ -75,11 +91,11 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 			if at := strings.IndexAny(line, "|,;\t"); at >= 0 {
 				l.delimiter = line[at : at+1]
 			}
-			list.names = l.split(strings.ToLower(line))
+			list.names = l.names()
 		case l.header == "" || strings.Trim(line, " \t|,;") == "":
 		case l.delimiter == "" && strings.Trim(line, "- ") == "":
 			l.rule = dashes.FindAllStringIndex(line, -1)
-			list.names = l.split(strings.ToLower(l.header))
+			list.names = l.names()
 		default:
 			list.add(l.split(line), lines.Number)
 		}

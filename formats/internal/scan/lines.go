@@ -20,7 +20,8 @@ type Lines struct {
 	from       io.Reader
 	buffer     []byte
 	start, end int
-	scanned    int // up to here, a CR without LF has been turned into LF
+	scanned    int  // up to here, a CR without LF has been turned into LF
+	isASCII    bool // all of the buffer is
 	err        error
 }
 
@@ -77,6 +78,8 @@ func (l *Lines) fill() {
 	}
 	var n int
 	n, l.err = l.from.Read(l.buffer[l.end:])
+	// What is left over is the start of one line, which need not be seen again while it grows.
+	l.isASCII = (l.isASCII || l.end < 1<<10 && isASCII(l.buffer[:l.end])) && isASCII(l.buffer[l.end:l.end+n])
 	l.end += n
 	for l.scanned < l.end {
 		i := bytes.IndexByte(l.buffer[l.scanned:l.end], '\r')

@@ -30,6 +30,9 @@ func Trace(f *input.File, fields model.Fields, newParser func() LineParser) *mod
 			if !ok {
 				break
 			}
+			if !lines.isASCII { // as NextSpaced does, but for the cost of a call
+				line = plainSpaces(line)
+			}
 			padded := line
 			if line = trimEnd(line); len(line) == 0 {
 				out.err = content.PassOver(padded)
@@ -80,7 +83,7 @@ func Sample(head []byte) [][]byte {
 	text := Head(head)
 	lines := &Lines{from: bytes.NewReader(text), buffer: make([]byte, len(text)+1)}
 	for len(sample) < most {
-		line, ok := lines.Next()
+		line, ok := lines.NextSpaced()
 		if !ok || lines.Unterminated && len(head) == input.HeadSize {
 			break
 		}

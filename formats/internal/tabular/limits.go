@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/perfloom/perfloom/formats/internal/input"
+	"github.com/perfloom/perfloom/formats/internal/native"
 )
 
 // MaxColumns bounds the width of any sheet.
@@ -23,7 +24,7 @@ const longCell = 1 << 10
 
 // About what things take in memory, at the peak of reading them.
 const (
-	bytesPerNumber   = 16
+	bytesPerNumber   = native.BytesPerNumber
 	bytesPerTextCell = 64 // without its text
 	bytesPerSpan     = 28
 )
@@ -41,7 +42,7 @@ func (s *Sheet) checkSize(rows, textBytes int64) error {
 	case textBytes > maxTextBytes:
 		return tooLarge(input.Size(maxTextBytes) + " of text")
 	}
-	bytes := 3 * textBytes // it grows by copying
+	bytes := native.BytesPerTextByte * textBytes
 	for _, c := range s.Columns {
 		if c.Type == Untyped || c.Type == Wide {
 			bytes += rows * bytesPerTextCell

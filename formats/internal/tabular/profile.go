@@ -66,8 +66,7 @@ func newProfileFiller(s *Sheet) (*profileFiller, error) {
 	if limit := input.ByPlatform(1_000_000_000, 120_000_000); cells > limit/max(1, 2*metrics) || int64(len(extents))*metrics > limit/8 {
 		return nil, input.TooLargeHere(s.Name, "the profile has over "+input.Count(limit, "value"), "")
 	}
-	const bytesPerColumn = 2 * 24 // of exclusive and inclusive values, even if they are empty
-	if err := cmp.Or(s.checkRows(cells*metrics), s.Budget.Spend(cells*(metrics+1)*bytesPerNumber+int64(len(extents))*metrics*bytesPerColumn)); err != nil {
+	if err := cmp.Or(s.checkRows(cells*metrics), s.Budget.Spend(cells*(metrics+1)*bytesPerNumber+int64(len(extents))*metrics*native.BytesPerColumn)); err != nil {
 		return nil, err
 	}
 	f := &profileFiller{file: s.Name, profile: p, extents: extents, threads: map[[2]uint64]int32{}, metrics: map[string]uint64{}}
