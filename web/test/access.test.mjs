@@ -159,7 +159,7 @@ test("a file is opened, explored and shared by keyboard alone", async (t) => {
     await press(bench, "u");
     await page.waitForSelector(".reshaping", { hidden: true });
   };
-  await tabTo(bench, ".flame canvas");
+  await tabTo(bench, ".flame .canvas-stage canvas");
   await down(4);
   await described("dot 8 ");
   await reshape(0, "Focused on: dot");
@@ -223,7 +223,7 @@ test("terms explain themselves by hover, focus and touch, and presentation mode 
   const sizes = () =>
     page.evaluate(() => [
       Number.parseFloat(getComputedStyle(document.body).fontSize),
-      ...[".flame canvas", ".picture"].map((selector) => document.querySelector(selector).clientHeight),
+      ...[".flame .canvas-stage canvas", ".picture"].map((selector) => document.querySelector(selector).clientHeight),
     ]);
   const usual = await sizes();
   await press(bench, "z");

@@ -73,7 +73,7 @@ test("rules apply as they are typed, hold in other views, and save as the comman
     '[data-table="flat"] tr:last-child .swatch',
     ({ style }) => style.backgroundColor,
   );
-  assert.ok(await paints(bench, ".flame canvas", colour), `no frame is ${colour}`);
+  assert.ok(await paints(bench, ".flame .canvas-stage canvas", colour), `no frame is ${colour}`);
   await bench.openTab("map");
   assert.ok(await paints(bench, ".picture canvas", colour), `no bar is ${colour}`);
   await bench.page.type("#find", "unmapped");
@@ -122,7 +122,7 @@ test("the flame graph zooms and searches, its steps travel in a link, and names 
 
   // The third row has the hostile name over 16 of the 27 samples, and then Ice::advect over 10.
   const advect = async () => {
-    const { x, y, width } = await (await page.$(".flame canvas")).boundingBox();
+    const { x, y, width } = await (await page.$(".flame .canvas-stage canvas")).boundingBox();
     return [x + (width * 21) / 27, y + 50];
   };
   await page.mouse.move(...(await advect()));
@@ -163,5 +163,5 @@ test("a folder of runs becomes trials to compare", async (t) => {
   await bench.ready("2 trials");
   await bench.openTab("compare");
   assert.match((await bench.findings()).join("\n"), /Ice::advect/);
-  await bench.page.waitForSelector(".flame canvas");
+  await bench.page.waitForSelector(".flame .canvas-stage canvas");
 });

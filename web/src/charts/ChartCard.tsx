@@ -27,7 +27,7 @@ export function ChartCard({ result, chart, route }: { result: Result; chart: Cha
   const pick = (under: string[]) => {
     const isFunction = (name: string) =>
       table?.columns.some(
-        (column, at) => namesFunctions(result.section, column) && table.cells.some((row) => row[at] === name),
+        (column, at) => namesFunctions(result.section, table, column) && table.cells.some((row) => row[at] === name),
       );
     const name = under.map(withoutMarks).find(isFunction);
     if (name) selectRegion(isRegion(route.region)(name) ? "" : name);

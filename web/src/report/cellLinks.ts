@@ -19,11 +19,15 @@ export const callersOf = (region: string): Partial<Route> => ({ view: "profile",
 /** In other analyses, a column called `name` holds something else. */
 const NAMING_FUNCTIONS = ["profile", "map", "compare", "cluster"];
 
-export const namesFunctions = ({ analysis }: Section, { name, unit }: Column) =>
-  unit === "name" &&
-  (["region", "cause_region", "call", "entity"].includes(name) ||
-    (name === "name" && NAMING_FUNCTIONS.includes(analysis)) ||
-    (name === "series" && analysis === "scaling"));
+/** Whether a column holds functions, or the entities that a mapping has put in their place. */
+export function namesFunctions({ analysis }: Section, table: Table, { name, unit }: Column): boolean {
+  if (unit !== "name") return false;
+  // These columns are named after the mapping's keys, and only a lone one has an entity's whole name.
+  if (analysis === "map" && table.name === "entities")
+    return table.columns.filter(({ unit }) => unit === "name").length === 1;
+  if (name === "name") return NAMING_FUNCTIONS.includes(analysis);
+  return ["region", "cause_region", "call", "entity"].includes(name) || (name === "series" && analysis === "scaling");
+}
 
 export function cellLink(
   { analysis, section }: Result,
@@ -52,7 +56,7 @@ export function cellLink(
     return { title: "Highlight it on the address map", change: { view: "accessmap", options } };
   }
   const own = table.columns[column];
-  if (own && namesFunctions(section, own) && text !== MISSING && table.name !== "flame") {
+  if (own && namesFunctions(section, table, own) && text !== MISSING && table.name !== "flame") {
     return isRegion(route.value.region)(text)
       ? { title: "Deselect it", change: { region: "" } }
       : { title: "Select it in every view", change: { region: text } };
