@@ -2,14 +2,22 @@ package formats
 
 import (
 	"archive/zip"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/perfloom/perfloom/core/model"
+	"github.com/perfloom/perfloom/formats/internal/native"
 )
 
-const pastUnpacking = "it unpacks to over 8 MiB and over 200 times its size"
+const (
+	pastUnpacking = "it unpacks to over 8 MiB and over 200 times its size"
+	pastDecoding  = "in memory it would take over 512 MiB and over 1,000 times its size"
+)
 
 // bomb is zstd that unpacks to a start, and then a GiB of some text over and over.
 func bomb(start, text string) string {
@@ -42,7 +50,6 @@ func TestEveryTextReaderRefusesEndlessBlankLines(t *testing.T) {
 
 func TestBombsAreRefused(t *testing.T) {
 	t.Parallel()
-	const pastDecoding = "in memory it would take over 512 MiB and over 1,000 times its size"
 	rows := strings.Repeat(`{"a":"`+strings.Repeat("x", 1000)+`"}`+"\n", 5000)
 	for name, c := range map[string]struct{ content, want string }{
 		"spans":           {bomb("[", `{"name":"f","ph":"X","ts":1,"dur":1,"pid":1,"tid":1},`), pastUnpacking},
@@ -55,9 +62,12 @@ func TestBombsAreRefused(t *testing.T) {
 		"inlined frames": {protoField(1, "\x08\x01\x10\x02") + protoField(2, protoField(1, strings.Repeat("\x01", 20_000))+protoField(2, "\x05")) +
 			protoField(4, "\x08\x01"+strings.Repeat(protoField(4, "\x08\x01"), 5000)) + protoField(5, "\x08\x01\x10\x03") +
 			protoField(6, "") + protoField(6, "cpu") + protoField(6, "ns") + protoField(6, "f"), pastDecoding},
-		"a zip's member": {files{"a.json": rows + rows}.zip(zip.Deflate), pastUnpacking},
-		"a packed tar":   {bomb(files{"a.csv": cleanTable}.tar(), "\x00"), "over 64 MiB and over 1,000 times its size"},
-		"a long path":    {files{strings.Repeat("a/", 2048) + "b.csv": cleanTable}.zip(zip.Store), "its path in the archive is past the limit of 4,096 bytes"},
+		"junk among samples": {bomb(fixture(t, "profiles/perf-script/stacks/perf.txt")+strings.Repeat("\n", 1<<16), strings.Repeat("junk ", 100)+"\n"), pastUnpacking},
+		"CUBE's empty rows":  {zstdPacked(cubeOfEmptyMetrics(20_000, 1000)), pastDecoding},
+		"symbols":            {zstdPacked(traceWithObjects(t, &native.Packed{Rows: 8_000_000, Unpacked: 64_000_000})), pastDecoding},
+		"a zip's member":     {files{"a.json": rows + rows}.zip(zip.Deflate), pastUnpacking},
+		"a packed tar":       {bomb(files{"a.csv": cleanTable}.tar(), "\x00"), "over 64 MiB and over 1,000 times its size"},
+		"a long path":        {files{strings.Repeat("a/", 2048) + "b.csv": cleanTable}.zip(zip.Store), "its path in the archive is past the limit of 4,096 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := readAnything(t, c.content, Options{})
@@ -68,6 +78,79 @@ func TestBombsAreRefused(t *testing.T) {
 		in := mustOpen(t, files{"in": files{"a.json": rows, "b.json": rows}.zip(zip.Deflate)}.fs(), "in")
 		wantWarnings(t, in.Warnings, "b.json: skipped: "+pastUnpacking)
 	})
+}
+
+func numbered(n int, layout string) string {
+	var out strings.Builder
+	for i := range n {
+		fmt.Fprintf(&out, layout, i)
+	}
+	return out.String()
+}
+
+func cubeOfEmptyMetrics(paths, metrics int) string {
+	members := files{"anchor.xml": `<cube version="4.4"><metrics>` +
+		numbered(metrics, `<metric id="%d" type="EXCLUSIVE"><uniq_name>m%[1]d</uniq_name><dtype>DOUBLE</dtype></metric>`) +
+		`</metrics><program><region id="0"><name>f</name></region>` + strings.Repeat(`<cnode id="0" calleeId="0"></cnode>`, paths) + "</program></cube>"}
+	for i := range metrics {
+		members[strconv.Itoa(i)+".index"] = "CUBEX.INDEX"
+	}
+	return members.tar()
+}
+
+func traceWithObjects(t *testing.T, objects *native.Packed) string {
+	content := must(native.OfAccesses(t.Context(), openText(t, pinTrace).Trials[0]))
+	content.Header.Objects = objects
+	return writeUnchecked(t, "msgpack", content)
+}
+
+func TestOTF2RecordsAreBudgeted(t *testing.T) {
+	t.Parallel()
+	const chunkSize, chunks, noise = 1 << 18, 70, 2000 // the noise keeps it within the limit on unpacking
+	archive, events := files{}, []byte{}
+	for _, name := range []string{"run.otf2", "run.def", "run/4.evt"} {
+		archive["in/"+name] = fixture(t, "timelines/otf2/two-ranks/"+name)
+	}
+	random := rand.NewChaCha8([32]byte{})
+	for range chunks {
+		chunk := make([]byte, chunkSize)
+		copy(chunk, archive["in/run/4.evt"][:18]+strings.Repeat("\x18\x00", (chunkSize-2*noise)/2))
+		must(random.Read(chunk[chunkSize-noise:]))
+		events = append(events, chunk...)
+	}
+	archive["in/run/4.evt"] = zstdPacked(string(events))
+	_, err := openPaths(t, archive.fs(), Options{}, "in")
+	wantError(t, err, model.ProblemTooLarge, pastDecoding)
+}
+
+func TestParquetPagesAreBudgeted(t *testing.T) {
+	t.Parallel()
+	const length, claimed = 2 << 20, 120 << 20 // their varints are equally long
+	size := func(bytes int64) string { return string(binary.AppendVarint([]byte{0x15}, bytes)) }
+	table := &model.Table{Rows: 1, Columns: []*model.Column{{Name: "a", Texts: []string{strings.Repeat("x", length-4)}}}}
+	honest := convert(t, &model.Data{Tables: []*model.Table{table}}, WriteOptions{Format: "parquet", Compression: "zstd"})
+	// A page is counted before it is found to be damaged, and the members of an archive share one allowance.
+	members := files{"good.csv": cleanTable}
+	for i := range 5 {
+		members[strconv.Itoa(i)+"/a.parquet"] = strings.Replace(honest, size(length), size(claimed), 1)
+	}
+	in := mustOpen(t, files{"in": members.zip(zip.Store)}.fs(), "in")
+	wantWarnings(t, in.Warnings, "damaged", "damaged", "damaged", "damaged", "4/a.parquet: skipped: "+pastDecoding)
+}
+
+func TestTwinsAreJudgedOnce(t *testing.T) {
+	t.Parallel()
+	twins := files{"in/a.csv": cleanTable}
+	for i := range 30 {
+		twins[fmt.Sprintf("in/%d.log", i)], twins[fmt.Sprintf("in/%d.rar", i)] = "a line of prose\n", "Rar!\x1a\x07"
+	}
+	o := must(newOpener(Options{}))
+	if err := o.open(t.Context(), []Root{{FS: twins.fs(), Path: "in", Label: "in"}}); err != nil || len(o.verdicts) != 3 || len(o.skipped) != 60 {
+		t.Fatalf("got %d verdicts, %d skipped files, %v", len(o.verdicts), len(o.skipped), err)
+	}
+	if w := o.data.Warnings[7]; w.File != "in/7.rar" || !strings.Contains(w.Text, "RAR archive") {
+		t.Errorf("got %v", w)
+	}
 }
 
 func TestATraceMayPackAtAnyRatio(t *testing.T) {

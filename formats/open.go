@@ -151,6 +151,9 @@ func (o *opener) queue(r *root, format *reader.Format, f *input.File, like liken
 func (o *opener) eachUnit(ctx context.Context, step func(context.Context, *unit) error) error {
 	var kept []*unit
 	for _, u := range o.units {
+		if ctx.Err() != nil {
+			break
+		}
 		f := u.files[0]
 		err := func() (err error) {
 			defer input.Recover(f.Name, &err)

@@ -45,6 +45,24 @@ func TestFullWidthDigitsAreDigits(t *testing.T) {
 	}
 }
 
+func TestSacctHeadersInOtherSpellings(t *testing.T) {
+	for _, text := range []string{
+		strings.NewReplacer("JobID", "Job Id", "JobName", "job_name", "ConsumedEnergy", "Consumed\u00a0Energy").Replace(sacctPiped),
+		strings.Replace(sacctPadded, "JobID    JobName", "JOBID   Job Name", 1),
+	} {
+		wantDump(t, openText(t, text), sacctJobs)
+	}
+	wantDump(t, openText(t, "Job Id  Consumed Energy Raw\n3  5\n"), "job text: 3\nenergy_system_j float: 5\n")
+}
+
+func TestStacksWithNoBreakSpaces(t *testing.T) {
+	for _, text := range []string{"main;f(int, int) 3\nmain 4\n", fixture(t, "profiles/perf-script/stacks/perf.txt"),
+		fixture(t, "profiles/callgrind/threads/callgrind.out.7.1-01"), fixture(t, "profiles/gprof/flat/gprof.txt")} {
+		clean := openText(t, text)
+		folderCase{want: dumpTrials(clean), warnings: len(clean.Warnings)}.wantSame(t, openText(t, strings.ReplaceAll(text, " ", "\u00a0")))
+	}
+}
+
 func TestSacctTellsOfValuesThatItCannotRead(t *testing.T) {
 	in := openText(t, "JobID|NNodes|Elapsed|ConsumedEnergy\n1|two|00:10|5\n2|2|1 h|5\n")
 	wantWarnings(t, in.Warnings, "line 2: took 2 values as missing")

@@ -147,6 +147,9 @@ func TestTextTracesInOtherSpellings(t *testing.T) {
 				"\ufeff" + strings.ReplaceAll(c.content, "\n", "\r\n"),
 				strings.ReplaceAll(c.content, "\n", " \n\n"),
 				strings.TrimSuffix(c.content, "\n"),
+				strings.ReplaceAll(c.content, " ", "\u00a0"),
+				strings.ReplaceAll(c.content, " ", "\xa0"), // Windows-1252
+				strings.NewReplacer("  ", "\u202f\u3000", "\n", "\u200b\n").Replace(c.content),
 				must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(c.content)),
 			} {
 				in := openText(t, text)
@@ -169,6 +172,7 @@ var traceQuirks = []struct{ name, format, text, want, warning string }{
 	{"cut packet", "", gem5Trace + "\x09\x08\x01", twoWithBoth, "packet 3: skipped the last packet"},
 	{"other command", "", "u,64,8,500\nr,128,4,1000\n", "trace: address, op, size\n0x40 ? 8\n0x80 R 4\n", ""},
 	{"bad first packet", "", "r,n/a,8,0\nr,140728898424832,8,500\nw,4210752,16,1000\n", twoWithSize, "line 1: skipped 1 line"},
+	{"no-break spaces around a thread", "", "0x401000: R 0x7ffe00001000 tid\u00a071\n0x40100a: W 0x404040 tid\u00a072\n", twoWithThreads, ""},
 	{"number that is no size", "", "0x401000: R 0x7ffe00001000 9118\n0x40100a: W 0x404040 9118\n", twoWithPC, ""},
 	{"din without a hex letter", "dinero", "0 100\n1 104\n", "trace: address, op\n0x100 R\n0x104 W\n", ""},
 	{"event without addresses", "", twoLines("%5d page-faults: %16x %16x") + fmt.Sprintf("   71   cpu-clock: %16x %16x\n", 0, 0x401000),

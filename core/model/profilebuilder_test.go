@@ -78,3 +78,10 @@ func TestAProfileStopsGrowingOnceSpendRefuses(t *testing.T) {
 		t.Errorf("got %v with %d timers", err, len(b.timers))
 	}
 }
+
+func TestAPageLimitPointsToTheTerminal(t *testing.T) {
+	err := &InputError{File: "in", Cause: "it is large", Remedy: "Split it.", PageLimit: true}
+	if want := "in: it is large. The perfloom command can take larger files, in a terminal. Split it."; err.Error() != want {
+		t.Errorf("got %q", err)
+	}
+}

@@ -69,7 +69,7 @@ func (c *Content) Read(p []byte) (int, error) {
 	if err := c.grow(c.growth, c.unpacked.read); err != nil {
 		return 0, err
 	}
-	if c.unpacked.read >= c.affordAt {
+	if n > 0 && c.unpacked.read >= c.affordAt {
 		if err := c.file.afford(c.need); err != nil {
 			return 0, err
 		}

@@ -47,7 +47,11 @@ func Write(ctx context.Context, w io.Writer, c *native.Content, opts native.Opti
 	if err != nil {
 		return err
 	}
-	for _, part := range [][]byte{c.Padding(offset), c.Annex} {
+	padding := c.Padding(offset)
+	if padding != nil {
+		padding = native.Frame(padding)
+	}
+	for _, part := range [][]byte{padding, c.Annex} {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ const (
 	BytesPerColumn   = 2 * 24 // of a timer's exclusive and inclusive values, even if they are empty
 )
 
-// Padding returns a frame of zeros to put between the rows and the annex, of a file with so many bytes before
+// Padding returns zeros to put between the rows and the annex, of a file with so many bytes before
 // that. It is nil unless the data is so regular that its file would be refused as a bomb.
 func (c *Content) Padding(written int64) []byte {
 	memory := c.memory + c.Header.Objects.memory() + c.Header.Code.memory()
@@ -22,5 +22,5 @@ func (c *Content) Padding(written int64) []byte {
 	if missing <= 0 {
 		return nil
 	}
-	return Frame(make([]byte, missing))
+	return make([]byte, missing)
 }
