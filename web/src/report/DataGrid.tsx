@@ -20,6 +20,7 @@ const FIRST_ROWS = 12;
 const PRINTED_ROWS = 20;
 const ROLE_ROWS = 60;
 const NAME_WIDTH = 96;
+const PATTERN_WIDTH = 44;
 const SENTENCE_WIDTH = 1000;
 const COSTS = ["exclusive", "inclusive"];
 
@@ -209,7 +210,7 @@ function Cell({ column, hidden, text, value, link, lead, hasColour }: CellProps)
   }
   const shown = whole
     ? text
-    : shorten(text, column.unit === "name" || column.name === "pattern" ? NAME_WIDTH : SENTENCE_WIDTH);
+    : shorten(text, column.name === "pattern" ? PATTERN_WIDTH : column.unit === "name" ? NAME_WIDTH : SENTENCE_WIDTH);
   const content = column.unit === "name" ? shown : <Sentence text={shown} terms={!link} />;
   return (
     <td
