@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +17,16 @@ import (
 	"github.com/perfloom/perfloom/formats"
 )
 
-const little, plenty = 12 << 20, 256 << 20
+const plenty = 256 << 20
+
+// little leaves 6 MiB beside what the process holds already.
+func little() int64 {
+	runtime.GC() // twice, to empty the pools
+	runtime.GC()
+	var now runtime.MemStats
+	runtime.ReadMemStats(&now)
+	return (int64(now.HeapAlloc) + 6<<20) / 3 * 5
+}
 
 func numbered(n int, layout string) string {
 	var out strings.Builder
@@ -86,7 +96,7 @@ func TestWhatTheMemoryCannotHoldIsRefused(t *testing.T) {
 		"native texts": folderOf(t, written(t, oneColumn(strings.Fields(numbered(10_000, "%01000d "))), "parquet", "snappy")),
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantShortage(t, folder, little, "in/0")
+			wantShortage(t, folder, little(), "in/0")
 			if _, err := open(t, folder, plenty); err != nil {
 				t.Error(err)
 			}
@@ -95,12 +105,13 @@ func TestWhatTheMemoryCannotHoldIsRefused(t *testing.T) {
 }
 
 func TestAShortageOfMemorySkipsNoFile(t *testing.T) {
-	wantShortage(t, folderOf(t, "main;f 1\n", numbered(30_000, "main;f%d 1\n"), "main;f 1\n"), little, "in/1")
+	folder := folderOf(t, "main;f 1\n", numbered(30_000, "main;f%d 1\n"), "main;f 1\n")
+	wantShortage(t, folder, little(), "in/1")
 }
 
 func TestATraceNeedsNoRoom(t *testing.T) {
 	const rows = 1_000_000
-	in, err := open(t, folderOf(t, strings.Repeat("0x401000: R 0x404040\n", rows)), little)
+	in, err := open(t, folderOf(t, strings.Repeat("0x401000: R 0x404040\n", rows)), little())
 	if err != nil {
 		t.Fatal(err)
 	}

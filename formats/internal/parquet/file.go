@@ -122,6 +122,10 @@ func (f *file) readFooter(ctx context.Context) (*footer, error) {
 			Cause: "the Parquet footer is over " + input.Size(maxFooter), Remedy: "Write the file with fewer, larger row groups.",
 		}
 	}
+	const bytesPerByte = 7 // once it is decoded
+	if err := f.Afford(bytesPerByte * length); err != nil {
+		return nil, err
+	}
 	encoded := make([]byte, length)
 	if start := int64(len(tail)) - 8 - length; start >= 0 {
 		copy(encoded, tail[start:])

@@ -112,11 +112,13 @@ func allAre(values []uint64, want int32) bool {
 
 // appendInts adds to a column that will have some number of rows, and reports whether the values fit its type.
 func appendInts[T int32 | int64](column *[]T, rows int, values []uint64) bool {
-	const trusted = 1 << 25 // rows to make room for before they are seen
+	const trusted = 1 << 22 // rows to make room for before any is seen
+	at := len(*column)
 	if *column == nil {
 		*column = make([]T, 0, min(rows, trusted))
+	} else if at+len(values) > cap(*column) {
+		*column = withRoom(*column, rows)
 	}
-	at := len(*column)
 	*column = slices.Grow(*column, len(values))[:at+len(values)]
 	var lost uint64
 	for i, added := 0, (*column)[at:]; i < len(added); i++ {
