@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/perfloom/perfloom/cmd/internal/atomicfile"
+	"github.com/perfloom/perfloom/cmd/internal/memory"
 	"github.com/perfloom/perfloom/formats"
 )
 
@@ -54,7 +55,7 @@ func (s selection) writeNative(cmd *cobra.Command, archive, output, format strin
 	for _, e := range s.entries {
 		roots = append(roots, formats.Root{FS: s.root.FS, Path: e.Folder, Label: s.root.Label + "/trial=" + e.ID})
 	}
-	opened, err := formats.Open(cmd.Context(), roots, formats.Options{})
+	opened, err := formats.Open(cmd.Context(), roots, formats.Options{Memory: memory.Limit()})
 	if err != nil {
 		return err
 	}
