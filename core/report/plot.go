@@ -130,5 +130,6 @@ func (p *plot) finish(c Chart) *plot {
 		p.Y.span(p.X.Min, p.X.Max)
 	}
 	p.X.Log, p.Y.Log = c.LogX && p.X.Min > 0, c.LogY && p.Y.Min > 0
+	p.thin()
 	return p
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -44,6 +45,21 @@ func TestPlots(t *testing.T) {
 				t.Errorf("%s: %s is missing from %s (%v)", c.chart.Kind, want, got, err)
 			}
 		}
+	}
+}
+
+func TestACrowdOfDotsIsThinnedAndALoneOneStays(t *testing.T) {
+	table := plotTable()
+	for i := range 30_000 {
+		table.Add(i%200, i/200, nil, nil, nil, "crowd")
+		if i == 12_345 {
+			table.Add(100, 300, nil, nil, nil, "lone")
+		}
+	}
+	s := plotView(Chart{Kind: Scatter, X: "x", Y: []string{"y"}, Value: "secret"}, table).Series[0]
+	lone := slices.Index(s.Labels, "lone")
+	if len(s.Dots) > 4000 || len(s.Dots) < 1000 || len(s.Labels) != len(s.Dots) || lone < 0 || s.Dots[lone][1] != 300 {
+		t.Errorf("%d dots, %d labels, the lone one at %d", len(s.Dots), len(s.Labels), lone)
 	}
 }
 

@@ -1,5 +1,6 @@
 // Paints an address map. Positions are in cells, and a viewport is the part of them on show.
 import type { AddressMap, MapCell } from "../bridge/view";
+import { fromOklch, parsed, type RGB } from "../canvas/colours";
 import type { Paint } from "../canvas/OverviewStrip";
 import type { Pen } from "../canvas/pen";
 import type { Palette } from "../charts/palette";
@@ -34,10 +35,37 @@ export const isShared = ([, , , own, , accesses]: MapCell) => own * 3 <= accesse
 
 const ownerOf = (cell: MapCell) => (isShared(cell) ? SEVERAL : cell[2]);
 
-function threadColour(thread: number, palette: Palette): string {
-  if (thread === SEVERAL) return palette.muted;
+function threadColour(thread: number, palette: Palette): RGB {
   const distinct = palette.series.slice(0, -1); // the last is grey, which stands for sharing
-  return distinct[thread] ?? `hsl(${(thread * 137.5) % 360} 58% 54%)`;
+  const own = thread === SEVERAL ? palette.muted : distinct[thread];
+  return own ? parsed(own) : fromOklch(0.66, 0.13, thread * 137.508);
+}
+
+/** A pixel for each cell, which is far quicker to stretch than thousands of rectangles are to fill. */
+function cellImage(map: AddressMap, palette: Palette, strength: (cell: MapCell) => number): HTMLCanvasElement {
+  const image = new ImageData(map.columns, map.rows.length);
+  const colours = new Map<number, RGB>();
+  for (const cell of map.cells) {
+    const [owner, at] = [ownerOf(cell), 4 * (cell[1] * map.columns + cell[0])];
+    const colour = colours.get(owner) ?? threadColour(owner, palette);
+    colours.set(owner, colour);
+    [image.data[at], image.data[at + 1], image.data[at + 2]] = colour;
+    image.data[at + 3] = 255 * strength(cell);
+  }
+  const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
+  canvas.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);
+  return canvas;
+}
+
+/** Joins the neighbours in a row that have one owner. Cells come by row, and then by column. */
+function stretches({ cells }: AddressMap): { owner: number; row: number; left: number; right: number }[] {
+  const found: ReturnType<typeof stretches> = [];
+  for (const cell of cells) {
+    const [[left, row], owner, last] = [cell, ownerOf(cell), found.at(-1)];
+    if (last?.owner === owner && last.row === row && last.right === left) last.right++;
+    else found.push({ owner, row, left, right: left + 1 });
+  }
+  return found;
 }
 
 interface Scene {
@@ -84,19 +112,20 @@ class Painter {
     const { map, palette } = this.scene;
     const most = map.cells.reduce((most, cell) => Math.max(most, cell[5]), 1);
     const highlighting = map.cells.some((cell) => cell[4] > 0);
+    const image = cellImage(map, palette, ([, , , , matched, accesses]) => {
+      if (highlighting) return matched > 0 ? 0.45 + (0.55 * matched) / accesses : 0.1;
+      return 0.4 + (0.6 * Math.log1p(accesses)) / Math.log1p(most);
+    });
+    const { left, right, top, bottom } = this.scene.viewport;
+    const { width, height } = this.plot;
+    this.pen.imageSmoothingEnabled = false;
+    this.pen.drawImage(image, left, top, right - left, bottom - top, MARGIN.left, MARGIN.top, width, height);
     const areas = new Map<number, Path2D>();
-    for (const cell of map.cells) {
-      const [column, row, , , matched, accesses] = cell;
-      const strength = 0.4 + (0.6 * Math.log1p(accesses)) / Math.log1p(most);
-      this.pen.globalAlpha = !highlighting ? strength : matched > 0 ? 0.45 + (0.55 * matched) / accesses : 0.1;
-      const [x, y, owner] = [this.x(column), this.y(row), ownerOf(cell)];
-      const [width, height] = [this.x(column + 1) - x, this.y(row + 1) - y];
-      this.box(x, y, width, height, threadColour(owner, palette));
+    for (const { owner, row, left, right } of stretches(map)) {
       const area = areas.get(owner) ?? new Path2D();
-      area.rect(x, y, width, height);
+      area.rect(this.x(left), this.y(row), this.x(right) - this.x(left), this.y(row + 1) - this.y(row));
       areas.set(owner, area);
     }
-    this.pen.globalAlpha = 1;
     for (const [owner, area] of areas) this.hatch(owner, area);
   }
 
@@ -171,7 +200,7 @@ class Painter {
     let x = MARGIN.left;
     for (const [label, owner] of entries) {
       if (owner !== undefined) {
-        this.box(x, 5, 16, 16, threadColour(owner, palette));
+        this.box(x, 5, 16, 16, `rgb(${threadColour(owner, palette).join(" ")})`);
         this.hatch(owner, new Path2D(`M${x} 5h16v16h-16z`));
         x += 20;
       }
@@ -202,12 +231,13 @@ export function drawMap(canvas: HTMLCanvasElement, scene: Scene): void {
 /** The map in small, at its place in the whole run. */
 export function miniature(map: AddressMap, part: RunPart): Paint {
   return (pen, width, height, palette) => {
-    const x = (column: number) => Math.round(fractionAt(map, part, column) * width);
-    const size = height / map.rows.length;
-    for (const cell of map.cells) {
-      const [column, row] = cell;
-      pen.fillStyle = threadColour(ownerOf(cell), palette);
-      pen.fillRect(x(column), Math.floor(row * size), Math.max(1, x(column + 1) - x(column)), Math.ceil(size));
-    }
+    pen.imageSmoothingEnabled = false;
+    pen.drawImage(
+      cellImage(map, palette, () => 1),
+      part.from * width,
+      0,
+      (part.to - part.from) * width,
+      height,
+    );
   };
 }

@@ -13,7 +13,7 @@ export function remembered<T>(make: (name: string) => T): (name: string) => T {
 }
 
 /** Björn Ottosson's Oklab, in which hues that lie equally far apart look so. In HSL a quarter of all names would be green. */
-function fromOklch(lightness: number, chroma: number, degrees: number): RGB {
+export function fromOklch(lightness: number, chroma: number, degrees: number): RGB {
   const angle = (degrees * Math.PI) / 180;
   const [a, b] = [chroma * Math.cos(angle), chroma * Math.sin(angle)];
   const long = (lightness + 0.3963 * a + 0.2158 * b) ** 3;

@@ -49,19 +49,19 @@ export function Picture(props: Props) {
     if (onPaper) return box.replaceChildren(whole());
     stills.set(box, whole);
     // Charts are drawn one at a time, or a view's would freeze the page. The old picture stays until then.
-    let isWanted = true;
+    const painting = new AbortController();
     box.ariaBusy = "true";
     warmUp();
-    inTurn(() => {
-      if (!isWanted) return;
-      const drawn = draw(box, optionsOf(props, palette), () => {
-        if (isWanted) box.ariaBusy = null;
+    inTurn(async () => {
+      if (painting.signal.aborted) return;
+      await new Promise<unknown>((resolve) => {
+        painting.signal.addEventListener("abort", resolve);
+        const drawn = draw(box, optionsOf(props, palette), () => resolve(undefined));
+        drawn.on("click", ({ seriesName = "", name }) => latest.current.onPick([seriesName, name]));
       });
-      drawn.on("click", ({ seriesName = "", name }) => latest.current.onPick([seriesName, name]));
+      if (!painting.signal.aborted) box.ariaBusy = null;
     });
-    return () => {
-      isWanted = false;
-    };
+    return () => painting.abort();
   }, [chart, palette, onPaper, lit.names.size > 0 && JSON.stringify([lit.by, ...lit.names])]);
   useLayoutEffect(() => {
     const box = element.current;

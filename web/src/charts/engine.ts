@@ -19,8 +19,18 @@ use([
   CanvasRenderer,
 ]);
 
-/** How many cells or dots of a series are drawn in one frame. */
+/** How many of a chart's cells or dots are drawn in one frame. */
 const MARKS_AT_ONCE = 500;
+
+/** ECharts gives each series its own allowance, so they have to share ours. */
+function paced(options: EChartsCoreOption): EChartsCoreOption {
+  const series = (options.series ?? []) as { type?: string; data?: unknown[] }[];
+  const marksOf = ({ type = "", data = [] }: (typeof series)[number]) =>
+    ["scatter", "heatmap"].includes(type) ? data.length : 0;
+  const share = MARKS_AT_ONCE / series.reduce((sum, each) => sum + marksOf(each), 0);
+  const pace = (marks: number) => ({ progressive: Math.ceil(marks * share), progressiveThreshold: 2 });
+  return share >= 1 ? options : { ...options, series: series.map((each) => ({ ...each, ...pace(marksOf(each)) })) };
+}
 
 export function erase(box: HTMLElement): void {
   const drawn = getInstanceByDom(box);
@@ -37,7 +47,7 @@ export function draw(box: HTMLElement, options: EChartsCoreOption, onPainted: ()
   const renderer = drawn.getZr();
   const { flush } = renderer;
   renderer.flush = () => {};
-  drawn.setOption({ ...options, progressive: MARKS_AT_ONCE, progressiveThreshold: MARKS_AT_ONCE });
+  drawn.setOption(paced(options));
   renderer.flush = flush;
   return drawn;
 }

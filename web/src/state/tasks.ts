@@ -14,7 +14,7 @@ export function nextTask(): Promise<void> {
 
 let queue: Promise<unknown> = Promise.resolve();
 
-/** Does the work in a task of its own, after all that is already waiting. */
+/** Does the work in a task of its own, after all that is already waiting. If it returns a promise, the next waits for that. */
 export function inTurn(work: () => unknown): void {
   queue = queue.then(nextTask).then(work).catch(reportError);
 }
