@@ -148,7 +148,8 @@ func TestTextTracesInOtherSpellings(t *testing.T) {
 				strings.ReplaceAll(c.content, "\n", " \n\n"),
 				strings.TrimSuffix(c.content, "\n"),
 				strings.ReplaceAll(c.content, " ", "\u00a0"),
-				strings.ReplaceAll(c.content, " ", "\xa0"), // Windows-1252
+				strings.ReplaceAll(c.content, " ", "\xa0"),                           // Windows-1252
+				strings.ReplaceAll(c.content, "0", "\x1b[01;31m\x1b[K0\x1b[m\x1b[K"), // as grep marks what it found
 				strings.NewReplacer("  ", "\u202f\u3000", "\n", "\u200b\n").Replace(c.content),
 				must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(c.content)),
 			} {

@@ -75,12 +75,12 @@ func (o *opener) walkFolder(ctx context.Context, at place) error {
 	if isOne, err := o.walkPerformanceArchive(ctx, at, entries); isOne {
 		return err
 	}
+	if o.seen += len(entries); o.seen > maxFiles {
+		return input.TooLarge(at.root.name(), "", "it holds over "+input.Count(maxFiles, "file"), "Open a folder further down.")
+	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return compareNames(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		child := at.child(entry.Name())
-		if o.seen++; o.seen > maxFiles {
-			return input.TooLarge(at.root.name(), "", "it holds over "+input.Count(maxFiles, "file"), "Open a folder further down.")
-		}
 		switch {
 		case entry.Name() == ".sweep": // perfloom's own notes, which are not worth a warning
 		case isLitter(entry.Name()) || !entry.IsDir() && !isRegular(child, entry):

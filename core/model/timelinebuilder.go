@@ -167,12 +167,15 @@ func (b *TimelineBuilder) Check(file string) error {
 
 // bytesToCome counts on the longest track being copied, when it grows or is sorted, and on each message being made.
 func (b *TimelineBuilder) bytesToCome() int64 {
-	const bytesPerSpan, bytesPerHalf, bytesPerTrack = 56, 72, 400
-	longest, halves := 0, 2*len(b.flows)
+	const bytesToGrow, bytesToSort, bytesPerHalf, bytesPerTrack = 36, 56, 72, 400
+	copied, halves := 0, 2*len(b.flows)
 	for _, t := range b.tracks {
-		longest, halves = max(longest, len(t.spans.Start)), halves+len(t.sends)+len(t.receives)+len(t.collectives)
+		if copied = max(copied, len(t.spans.Start)*bytesToGrow); t.unsorted {
+			copied = max(copied, len(t.spans.Start)*bytesToSort)
+		}
+		halves += len(t.sends) + len(t.receives) + len(t.collectives)
 	}
-	return int64(longest*bytesPerSpan + halves*bytesPerHalf + len(b.tracks)*bytesPerTrack)
+	return int64(copied + halves*bytesPerHalf + len(b.tracks)*bytesPerTrack)
 }
 
 // A TrackBuilder takes the events of one thread. Enter, Leave and the messages must come in order of time.

@@ -71,7 +71,7 @@ func (f *traceFile) addArrow(t *thread, e *event, time int64, phase byte) {
 func (f *traceFile) addEnd(t *thread, a *arrowEnd) {
 	t.marks = push(f, t.marks, mark{time: a.time, name: int32(len(f.ends)), phase: phaseArrow})
 	f.ends = append(f.ends, a)
-	f.toPair++
+	f.toPair += bytesToPairEnd
 }
 
 // connect joins the ends of each flow in order of time, since an id may be used again.

@@ -21,7 +21,7 @@ func (f *traceFile) addAsync(p *process, e *event, time int64, phase byte) {
 		a.name = f.spanName(e)
 	}
 	p.async = push(f, p.async, a)
-	f.toPair++
+	f.toPair += bytesToPairAsync
 }
 
 type operation struct {

@@ -91,7 +91,7 @@ type reading struct {
 	series  []model.Series
 	arrows  []*arrowEnd
 	threads map[int32]int32 // how many each rank has so far
-	toPair  int             // arrows' ends and asynchronous events, which take most of their memory after the scan
+	toPair  int             // bytes that are yet to be taken
 
 	notes    input.Notes
 	warnings []model.Warning

@@ -75,6 +75,9 @@ type mark struct {
 	phase     byte
 }
 
+// About what pairing takes after the scan, for an end of an arrow and for an asynchronous event.
+const bytesToPairEnd, bytesToPairAsync = 280, 170
+
 // Phases of marks, beside those of the format.
 const (
 	phaseArrow      = 1
@@ -99,8 +102,8 @@ func (f *traceFile) check() error {
 	if len(f.byID) > 1_000_000 {
 		return input.TooLarge(f.Name, "", "the trace has over a million threads", "")
 	}
-	const bytesPerEvent, bytesToPair = 200, 280 // in memory, at the peak
-	f.hasRoom(f.toPair * bytesToPair)
+	const bytesPerEvent = 200 // in memory, at the peak
+	f.hasRoom(f.toPair)
 	return cmp.Or(f.shortage, f.builder.Check(f.Name), f.Grow(input.Decoding, f.events*bytesPerEvent))
 }
 

@@ -61,7 +61,7 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 
 // memoryFor estimates what the library takes to parse a profile, which cannot be stopped.
 func memoryFor(content []byte) int64 {
-	const bytesPerByte, bytesPerField, stringTable = 16, 256, 6
+	const bytesPerByte, bytesPerField, stringTable = 14, 192, 6
 	bytes := bytesPerByte * int64(len(content))
 	for rest := content; len(rest) > 0; bytes += bytesPerField {
 		key, n := binary.Uvarint(rest)

@@ -47,7 +47,7 @@ func (r *Reading) Lines(ctx context.Context, f *input.File, parse func(line []by
 	content.ExpectCopy() // these readers make most of the profile after the last line
 	lines := scan.NewLines(f.Name, content)
 	r.file = f.Name
-	for line, ok := lines.NextSpaced(); ok; line, ok = lines.NextSpaced() {
+	for line, ok := lines.NextPlain(); ok; line, ok = lines.NextPlain() {
 		padded := line
 		r.line, line = lines.Number, bytes.TrimRight(line, " \t\f\x1a")
 		isKnown := parse(line)

@@ -21,7 +21,7 @@ type Lines struct {
 	buffer     []byte
 	start, end int
 	scanned    int  // up to here, a CR without LF has been turned into LF
-	isASCII    bool // all of the buffer is
+	isPlain    bool // all of the buffer is
 	err        error
 }
 
@@ -79,7 +79,7 @@ func (l *Lines) fill() {
 	var n int
 	n, l.err = l.from.Read(l.buffer[l.end:])
 	// What is left over is the start of one line, which need not be seen again while it grows.
-	l.isASCII = (l.isASCII || l.end < 1<<10 && isASCII(l.buffer[:l.end])) && isASCII(l.buffer[l.end:l.end+n])
+	l.isPlain = (l.isPlain || l.end < 1<<10 && isPlain(l.buffer[:l.end])) && isPlain(l.buffer[l.end:l.end+n])
 	l.end += n
 	for l.scanned < l.end {
 		i := bytes.IndexByte(l.buffer[l.scanned:l.end], '\r')

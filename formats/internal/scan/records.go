@@ -30,8 +30,8 @@ func Trace(f *input.File, fields model.Fields, newParser func() LineParser) *mod
 			if !ok {
 				break
 			}
-			if !lines.isASCII { // as NextSpaced does, but for the cost of a call
-				line = plainSpaces(line)
+			if !lines.isPlain { // as NextPlain does, but for the cost of a call
+				line = makePlain(line)
 			}
 			padded := line
 			if line = trimEnd(line); len(line) == 0 {
@@ -83,7 +83,7 @@ func Sample(head []byte) [][]byte {
 	text := Head(head)
 	lines := &Lines{from: bytes.NewReader(text), buffer: make([]byte, len(text)+1)}
 	for len(sample) < most {
-		line, ok := lines.NextSpaced()
+		line, ok := lines.NextPlain()
 		if !ok || lines.Unterminated && len(head) == input.HeadSize {
 			break
 		}

@@ -51,7 +51,7 @@ func readEventList(ctx context.Context, f *input.File) (map[int64]*event, error)
 	}
 	defer content.Close()
 	events, lines := map[int64]*event{}, scan.NewLines(f.Name, content)
-	for line, ok := lines.NextSpaced(); ok; line, ok = lines.NextSpaced() {
+	for line, ok := lines.NextPlain(); ok; line, ok = lines.NextPlain() {
 		match := eventLine.FindStringSubmatch(strings.ToValidUTF8(string(line), "\uFFFD"))
 		if lines.Unterminated && (match == nil || match[5] == "") {
 			return events, input.Truncated(f.Name, input.Place("line", lines.Number), "it ends in the middle of an event")
