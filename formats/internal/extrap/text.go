@@ -13,7 +13,6 @@ import (
 )
 
 var (
-	pointSyntax = regexp.MustCompile(`\([^()]*\)|[^\s()]+|[()]`)
 	// A comma before three digits may as well split thousands.
 	doubtfulComma = regexp.MustCompile(`^-?[1-9]\d{0,2},\d{3}$`)
 
@@ -86,10 +85,26 @@ func (p *textParser) restart() {
 	p.next = 0
 }
 
+// cutPoint takes one number, or several in brackets, off text that starts with no space. A stray bracket is a point of none.
+func cutPoint(text string) (point, rest string) {
+	end := strings.IndexAny(text, "() \t")
+	switch {
+	case end < 0:
+		return text, ""
+	case end > 0:
+		return text[:end], text[end:]
+	}
+	if end = 1 + strings.IndexAny(text[1:], "()"); text[0] == '(' && text[end] == ')' {
+		return text[1:end], text[end+1:]
+	}
+	return "", text[1:]
+}
+
 func (p *textParser) addPoints(line counters.Line, text string) error {
-	for _, item := range pointSyntax.FindAllString(text, -1) {
-		point, err := numbers(line, strings.Trim(item, "()"))
-		if err != nil {
+	for item := ""; text != ""; text = strings.TrimSpace(text) {
+		item, text = cutPoint(text)
+		point, err := numbers(line, item)
+		if err = cmp.Or(err, p.budget.Spend(bytesPerRow)); err != nil {
 			return err
 		}
 		if cause := p.misfit(point); cause != "" {

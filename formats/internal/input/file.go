@@ -55,15 +55,15 @@ func (f *File) Sniff(ctx context.Context) ([]byte, error) {
 }
 
 func (f *File) readHead(ctx context.Context) ([]byte, error) {
-	r, err := f.open(ctx, Unpacking, HeadSize)
+	size, buffer := int64(HeadSize), int64(HeadSize)
+	if f.codec == nil {
+		size, buffer = min(size, f.Size), 0 // it is read straight into the head
+	}
+	r, err := f.open(ctx, Unpacking, buffer)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	size := int64(HeadSize)
-	if f.codec == nil {
-		size = min(size, f.Size)
-	}
 	head := make([]byte, size)
 	n, err := io.ReadFull(r, head)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
