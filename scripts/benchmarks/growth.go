@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -122,6 +123,9 @@ func (c growthCase) judge(usual, grown cost) string {
 
 // measure runs the case so many times in a row.
 func (c growthCase) measure(ctx context.Context, in analysis.Input, times int) (cost, error) {
+	if err := forgetTimelines(ctx); err != nil {
+		return cost{}, err
+	}
 	return withPeakHeap(func() error {
 		for range times {
 			if err := c.run(ctx, in); err != nil {
@@ -130,6 +134,15 @@ func (c growthCase) measure(ctx context.Context, in analysis.Input, times int) (
 		}
 		return nil
 	})
+}
+
+// forgetTimelines replaces what analyses remember of the last timeline. Freeing it during a run would hide that run's memory.
+func forgetTimelines(ctx context.Context) error {
+	tiny, err := ring{2, 2, 2, 1}.input()
+	if err != nil {
+		return err
+	}
+	return errors.Join(growthCase{analysis: "tracks"}.run(ctx, tiny), growthCase{analysis: "profile"}.run(ctx, tiny))
 }
 
 func (c growthCase) run(ctx context.Context, in analysis.Input) error {
