@@ -55,14 +55,19 @@ func isAmong(known []string, word string) bool {
 	return slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, word) })
 }
 
-// cutUnit splits "12.5 W" into its number and a known unit. It returns no unit for anything else.
-func cutUnit(cell []byte) (number []byte, unit string) {
+// cutUnit splits a cell such as "12.5 W" into its number and a known unit. It returns no unit for anything else.
+func (c *rawColumn) cutUnit(row int) (number []byte, unit string) {
+	cell := c.cell(row)
 	end := bytes.LastIndexAny(cell, "0123456789") + 1
-	unit = scan.Clean(cell[end:])
-	if isAmong(units, unit) && IsNumber(cell[:end]) {
-		return cell[:end], unit
+	number, unit = cell[:end], scan.Clean(cell[end:])
+	if !isAmong(units, unit) || !IsNumber(number) {
+		return cell, ""
 	}
-	return cell, ""
+	// An address or a commit's hash may end in A or B too. Only the likes of 64B are bytes or amperes.
+	if _, isHex := scan.Address(cell); isHex && (!allDigits(string(number)) || unit != strings.ToUpper(unit) || mayBeHex(c.Name)) {
+		return cell, ""
+	}
+	return number, unit
 }
 
 // dropUnit turns a column whose values all have the same unit into bare numbers, and returns that unit.
@@ -72,7 +77,7 @@ func (l *loader) dropUnit(raw *rawColumn) (common string) {
 		var number []byte
 		if !raw.isMissing(row) && !IsMissing(scan.Clean(raw.cell(row))) {
 			var unit string
-			if number, unit = cutUnit(raw.cell(row)); unit == "" {
+			if number, unit = raw.cutUnit(row); unit == "" {
 				return ""
 			}
 			if common != "" && unit != common {

@@ -100,7 +100,7 @@ func isInfinity(text string) bool {
 }
 
 func (l *loader) count(raw *rawColumn, mark byte) (c census) {
-	mayBeHex := isLocation(raw.Name) || slices.Contains([]string{"page", "offset"}, key(raw.Name))
+	allowsHex := mayBeHex(raw.Name)
 	for row := range l.rows {
 		if raw.isMissing(row) {
 			continue
@@ -120,7 +120,7 @@ func (l *loader) count(raw *rawColumn, mark byte) (c census) {
 			continue
 		}
 		c.numbers++
-		if _, ok := scan.Hex([]byte(text)); ok && mayBeHex && !allDigits(text) {
+		if _, ok := scan.Hex([]byte(text)); ok && allowsHex && !allDigits(text) {
 			c.bareHex = true
 		} else if _, ok := prefixedHex(text); ok {
 			c.prefixed = true

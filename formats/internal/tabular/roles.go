@@ -87,6 +87,11 @@ func isLocation(name string) bool {
 	return slices.Contains(addressNames, key(name)) || key(name) == "pc"
 }
 
+// mayBeHex reports whether a plain table's column may hold hex without 0x.
+func mayBeHex(name string) bool {
+	return isLocation(name) || key(name) == "page" || key(name) == "offset"
+}
+
 func (s *Sheet) find(names ...string) int {
 	for _, name := range names {
 		if i := slices.IndexFunc(s.Columns, func(c Column) bool { return key(c.Name) == name }); i >= 0 {
