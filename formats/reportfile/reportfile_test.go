@@ -75,6 +75,14 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestAReportOfAsManyFilesAsCanBeOpenedIsRead(t *testing.T) {
+	r := example()
+	r.Inputs = make([]report.Input, 200_000)
+	if got, err := Decode("r", must(Encode(r))); err != nil || len(got.Inputs) != len(r.Inputs) {
+		t.Errorf("the inputs are not all there: %v", err)
+	}
+}
+
 func TestEveryTruncationIsNoticed(t *testing.T) {
 	data := encoded(t)
 	for size := len(Signature); size < len(data); size++ {

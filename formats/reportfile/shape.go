@@ -12,8 +12,11 @@ import (
 const (
 	// cellDepth is how deep a column's cells lie: file, report, sections, section, tables, table, columns, column, cells.
 	cellDepth = 9
-	maxCells  = 16 << 20
-	maxItems  = 200_000 // everything but cells; one byte of these can decode to hundreds
+	// maxCells also counts the keys and values of maps, which take as little memory.
+	maxCells = 16 << 20
+	// maxItems is for the items of all other lists, of which one byte can decode to hundreds.
+	// It leaves room for the 200,000 files that a report may be made from.
+	maxItems = 400_000
 )
 
 var (
@@ -49,22 +52,21 @@ func (w *shapeWalker) walk(depth int) error {
 		return err
 	}
 	var children int
+	allowed := &w.cells
 	switch {
 	case msgpcode.IsFixedMap(code) || code == msgpcode.Map16 || code == msgpcode.Map32:
 		children, err = w.decoder.DecodeMapLen()
 		children *= 2
 	case msgpcode.IsFixedArray(code) || code == msgpcode.Array16 || code == msgpcode.Array32:
-		children, err = w.decoder.DecodeArrayLen()
+		if children, err = w.decoder.DecodeArrayLen(); depth != cellDepth {
+			allowed = &w.items
+		}
 	case msgpcode.IsString(code):
 		return w.skipText()
 	case msgpcode.IsBin(code) || msgpcode.IsExt(code):
 		return errors.New("it holds binary data")
 	default:
 		return w.decoder.Skip()
-	}
-	allowed := &w.items
-	if depth == cellDepth {
-		allowed = &w.cells
 	}
 	switch *allowed -= children; {
 	case err != nil:
