@@ -24,12 +24,15 @@ func parseDate(text string) (seconds float64, isDate bool) {
 		value, _ := strconv.ParseFloat(match[i], 64) // a part that is left out is zero
 		return value
 	}
-	month, day, zone := int(number(2)), int(number(3)), number(8)*3600+number(9)*60
+	year, month, day := int(number(1)), int(number(2)), int(number(3))
+	clock, zone := number(4)*3600+number(5)*60+number(6), number(8)*3600+number(9)*60
 	if match[7] == "-" {
 		zone = -zone
 	}
-	seconds = float64(daysTo(int(number(1)), month, day))*secondsPerDay + number(4)*3600 + number(5)*60 + number(6) - zone
-	return seconds, month >= 1 && month <= 12 && day >= 1 && day <= 31
+	days := daysTo(year, month, day)
+	isDay := month >= 1 && month <= 12 && day >= 1 && days < daysTo(year, month+1, 1)
+	isTime := number(5) < 60 && number(6) < 61 && clock <= secondsPerDay // 24:00 and leap seconds exist
+	return float64(days)*secondsPerDay + clock - zone, isDay && isTime
 }
 
 // daysTo counts from 1970. Its years start in March, so that a leap day comes last.

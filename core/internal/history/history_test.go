@@ -21,6 +21,14 @@ func TestDates(t *testing.T) {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}
+	for text, want := range map[string]bool{
+		"2026-02-31": false, "2026-02-29": false, "2100-02-29": false, "2026-04-31": false, "2026-13-01": false, "2026-01-01 25:00": false,
+		"2026-01-01 10:60": false, "2026-01-01 10:00:61": false, "2000-02-29": true, "2026-12-31T24:00": true, "2016-12-31T23:59:60Z": true,
+	} {
+		if _, isDate := parseDate(text); isDate != want {
+			t.Errorf("%s: taken for a date: %v", text, isDate)
+		}
+	}
 }
 
 func TestLikeRunsShareASeriesInOrderOfDate(t *testing.T) {
