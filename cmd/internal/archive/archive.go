@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfloom/perfloom/cmd/internal/memory"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
 )
@@ -116,7 +117,10 @@ func (a *Archive) Add(ctx context.Context, data *model.Data, opts formats.Archiv
 func (a *Archive) addAgain(ctx context.Context, e formats.ArchiveEntry) error {
 	folder := a.path(e.Folder)
 	root := formats.Root{FS: os.DirFS(filepath.Dir(folder)), Path: filepath.Base(folder), Label: folder}
-	held, err := formats.Open(ctx, []formats.Root{root}, formats.Options{})
+	held, err := formats.Open(ctx, []formats.Root{root}, formats.Options{Memory: memory.Limit()})
+	if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemTooLarge || errors.Is(err, context.Canceled) {
+		return err // which says nothing against the copy
+	}
 	if err != nil {
 		return fmt.Errorf("the archive has a damaged copy of trial %s; remove that, and add it again: %w", e.ID, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"github.com/perfloom/perfloom/cmd/internal/archiveclient"
+	"github.com/perfloom/perfloom/cmd/internal/memory"
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats"
 )
@@ -42,6 +43,7 @@ func (a *Archive) store(ctx context.Context, path, source string) (receipt archi
 	if err != nil {
 		return receipt, err
 	}
+	options.Memory = memory.Limit()
 	opened, err := formats.Open(ctx, []formats.Root{{FS: os.DirFS(filepath.Dir(path)), Path: filepath.Base(path)}}, options)
 	if err != nil {
 		return receipt, err
