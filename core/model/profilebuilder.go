@@ -65,7 +65,7 @@ func (b *ProfileBuilder) Thread(t Thread) int32 {
 
 // Region returns the number of the region with that name, file and module. Throttled accumulates, and so do up to 64 Groups.
 func (b *ProfileBuilder) Region(r Region) int32 {
-	r.Name = strings.Join(strings.Fields(strings.ToValidUTF8(r.Name, "\uFFFD")), " ")
+	r.Name = tidyName(r.Name)
 	key := [3]string{r.Name, r.File, r.Module}
 	id, known := b.regionIDs[key]
 	if !known && len(b.regions) == maxRegions {
@@ -85,6 +85,11 @@ func (b *ProfileBuilder) Region(r Region) int32 {
 		}
 	}
 	return id
+}
+
+// tidyName makes a name valid UTF-8, and collapses its white space.
+func tidyName(name string) string {
+	return strings.Join(strings.Fields(strings.ToValidUTF8(name, "\uFFFD")), " ")
 }
 
 func (b *ProfileBuilder) add(t Timer) int32 {
@@ -205,7 +210,7 @@ func (b *ProfileBuilder) AddCalls(id, thread int32, calls, subcalls float64) {
 
 // AddEvent records an event's statistics on one thread, which must not have any for it yet.
 func (b *ProfileBuilder) AddEvent(name string, context []int32, thread int32, count, low, high, mean, sumSquares float64) {
-	name = strings.Join(strings.Fields(strings.ToValidUTF8(name, "\uFFFD")), " ")
+	name = tidyName(name)
 	b.startKey(context)
 	b.addToKey(name)
 	id, known := b.eventIDs[string(b.key)]
@@ -217,36 +222,4 @@ func (b *ProfileBuilder) AddEvent(name string, context []int32, thread int32, co
 	e.Threads, e.Count, e.Min = append(e.Threads, thread), append(e.Count, count), append(e.Min, low)
 	e.Max, e.Mean, e.SumSquares = append(e.Max, high), append(e.Mean, mean), append(e.SumSquares, sumSquares)
 	b.values += 5
-}
-
-// defaultFirst returns the order of the metrics: elapsed time leads, or else the first in seconds, and the rest keep theirs.
-func (b *ProfileBuilder) defaultFirst() []int {
-	lead := slices.IndexFunc(b.metrics, isElapsedTime)
-	if lead < 0 {
-		lead = max(0, slices.IndexFunc(b.metrics, func(m Metric) bool { return m.Unit == Seconds }))
-	}
-	order := ascending(len(b.metrics))
-	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(rank(x == lead), rank(y == lead)) })
-	return order
-}
-
-// isElapsedTime tells it from CPU time, which hides waiting.
-func isElapsedTime(m Metric) bool {
-	name := strings.ToLower(m.Name)
-	return m.Unit == Seconds && (strings.Contains(name, "wall") || slices.Contains([]string{"time", "get_time_of_day", "linux_timers", "real_time"}, name))
-}
-
-func rank(first bool) int {
-	if first {
-		return 0
-	}
-	return 1
-}
-
-func ascending(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }

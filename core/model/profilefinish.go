@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Finish returns the profile, or an error if it is empty or too large. The builder must not be used again.
@@ -30,7 +31,7 @@ func (b *ProfileBuilder) Finish(file string) (*Profile, error) {
 
 	timerOrder := ascending(len(b.timers))
 	slices.SortStableFunc(timerOrder, func(x, y int) int {
-		return cmp.Compare(rank(b.timers[x].kind == Flat), rank(b.timers[y].kind == Flat))
+		return trueFirst(b.timers[x].kind == Flat, b.timers[y].kind == Flat)
 	})
 	timerPlace := inverse(timerOrder)
 	p.Timers = make([]Timer, 0, len(b.timers))
@@ -101,4 +102,40 @@ func inverse(order []int) []int32 {
 		place[item] = int32(i)
 	}
 	return place
+}
+
+// defaultFirst returns the order of the metrics: elapsed time leads, or else the first in seconds, and the rest keep theirs.
+func (b *ProfileBuilder) defaultFirst() []int {
+	lead := slices.IndexFunc(b.metrics, isElapsedTime)
+	if lead < 0 {
+		lead = max(0, slices.IndexFunc(b.metrics, func(m Metric) bool { return m.Unit == Seconds }))
+	}
+	order := ascending(len(b.metrics))
+	slices.SortStableFunc(order, func(x, y int) int { return trueFirst(x == lead, y == lead) })
+	return order
+}
+
+// isElapsedTime tells it from CPU time, which hides waiting.
+func isElapsedTime(m Metric) bool {
+	name := strings.ToLower(m.Name)
+	return m.Unit == Seconds && (strings.Contains(name, "wall") || slices.Contains([]string{"time", "get_time_of_day", "linux_timers", "real_time"}, name))
+}
+
+// trueFirst compares for a sort.
+func trueFirst(x, y bool) int {
+	switch {
+	case x == y:
+		return 0
+	case x:
+		return -1
+	}
+	return 1
+}
+
+func ascending(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
 }

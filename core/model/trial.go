@@ -31,7 +31,7 @@ func (d *Data) AllWarnings() []Warning {
 // A Trial is one run of a program. Any of its parts may be nil.
 //
 // Trials come with their parts, unless an archive is opened with the reading option Lazy. Its trials then
-// have only Name, Origin and Meta, which holds the parameters ranks and threads. Whoever needs a few of
+// have only Name, Format, Origin and Meta, which holds the parameters ranks and threads. Whoever needs a few of
 // thousands, as a check does of its baseline, chooses by Meta and calls [Trial.Load] on those.
 type Trial struct {
 	Name   string // the input as the user knows it, usually a path
