@@ -45,7 +45,7 @@ func CheckArchive(root Root) error { return hive.CheckVersion(root.FS, root.Path
 // should appear there all at once. create opens a file by its name in that folder. If the archive has the
 // folder already, it has this trial: tags, and a date or host that was filled in, are no part of the id.
 func EncodeArchiveTrial(ctx context.Context, data *model.Data, opts ArchiveOptions, create func(name string) (io.WriteCloser, error)) (ArchiveEntry, []model.Warning, error) {
-	if err := checkSingle(data); err != nil {
+	if err := loadSingle(ctx, data); err != nil {
 		return ArchiveEntry{}, nil, err
 	}
 	if len(data.Trials) == 0 && (len(data.Tables) == 0 || len(data.Tables[0].Columns) == 0) {
@@ -53,9 +53,6 @@ func EncodeArchiveTrial(ctx context.Context, data *model.Data, opts ArchiveOptio
 	}
 	var warnings []model.Warning
 	for _, t := range data.Trials {
-		if err := t.Load(ctx); err != nil {
-			return ArchiveEntry{}, nil, err
-		}
 		if t.Accesses == nil && t.PageCounts == nil {
 			continue
 		}

@@ -4,11 +4,13 @@ import (
 	"archive/zip"
 	"encoding/binary"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/native"
@@ -150,6 +152,46 @@ func TestTwinsAreJudgedOnce(t *testing.T) {
 	}
 	if w := o.data.Warnings[7]; w.File != "in/7.rar" || !strings.Contains(w.Text, "RAR archive") {
 		t.Errorf("got %v", w)
+	}
+}
+
+func TestFilesThatOnlyStartAlikeAreNoTwins(t *testing.T) {
+	t.Parallel()
+	start := strings.Repeat(`{"x":1}`+"\n", 10_000)
+	in := mustOpen(t, files{"in/a.json": start + `{"x":[2]}`, "in/b.json": start + `{"x":222}`}.fs(), "in")
+	if len(in.Tables) != 1 || in.Tables[0].Name != "in/b.json" || in.Tables[0].Rows != 10_001 {
+		t.Errorf("got %d tables, and the warnings %v", len(in.Tables), in.Warnings)
+	}
+}
+
+// A crowdedFS gives each folder below its root the same entries, and counts the files that are looked at.
+type crowdedFS struct {
+	fstest.MapFS
+	entries []fs.DirEntry
+	looks   *int
+}
+
+func (c crowdedFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name == "." {
+		return c.MapFS.ReadDir(name)
+	}
+	return slices.Clone(c.entries), nil
+}
+
+func (c crowdedFS) Stat(name string) (fs.FileInfo, error) {
+	if name != "." {
+		*c.looks++
+	}
+	return c.MapFS.Stat(name)
+}
+
+func TestTooManyFilesAreRefusedBeforeAnyIsRead(t *testing.T) {
+	t.Parallel()
+	tree := files{"a/log": "x", "b/log": "x", "c/log": "x"}.fs()
+	crowded := crowdedFS{tree, slices.Repeat(must(tree.ReadDir("a")), 70_000), new(int)}
+	_, err := openPaths(t, crowded, Options{}, ".")
+	if wantError(t, err, model.ProblemTooLarge, "it holds over 200,000 files"); *crowded.looks > 0 {
+		t.Errorf("looked at %d files first", *crowded.looks)
 	}
 }
 

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"math"
 	"testing"
@@ -142,5 +143,16 @@ func TestDamagedOutlineIsAnErrorOrValid(t *testing.T) {
 		if err := readDamagedTrials(t, files{"case/x": out.String()}); err != nil {
 			t.Fatalf("byte %d: %v", i, err)
 		}
+	}
+}
+
+func TestATrialThatIsNotLoadedYetIsWrittenWhole(t *testing.T) {
+	whole := denseProfile(2, 1)
+	lazy := &model.Trial{Meta: whole.Meta, Deferred: func(_ context.Context, t *model.Trial) error { t.Profile = whole.Profile; return nil }}
+	written := func(trial *model.Trial) string {
+		return convert(t, &model.Data{Trials: []*model.Trial{trial}}, WriteOptions{Format: "msgpack"})
+	}
+	if written(lazy) != written(whole) {
+		t.Error("the files differ")
 	}
 }

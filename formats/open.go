@@ -178,8 +178,9 @@ func (o *opener) openSheet(ctx context.Context, u *unit) (err error) {
 	}
 	if u.sheet, err = u.format.Sheet(ctx, u.files[0], o.options); err == nil {
 		u.sheet.Format = cmp.Or(u.sheet.Format, u.format.Name)
-	} else if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemUnknown {
-		o.verdicts[u.like] = verdict{err: err} // any text is tried as a table
+	} else if why, ok := errors.AsType[*model.InputError](err); ok && why.Problem == model.ProblemUnknown && u.like.isWhole {
+		// Any text is tried as a table. That goes by more than the head, so longer files are no twins here.
+		o.verdicts[u.like] = verdict{err: err}
 	}
 	return err
 }

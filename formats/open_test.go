@@ -169,3 +169,8 @@ func TestAFolderNamedTwiceIsTwoTrials(t *testing.T) {
 		t.Errorf("got %q, with warnings %q", namesOf(in), in.Warnings)
 	}
 }
+
+func TestAFolderOfPartsThatIsNamedTwiceIsTwoTables(t *testing.T) {
+	in := mustOpen(t, files{"in/part-0.csv": "a,b\n1,2\n", "in/part-1.csv": "a,b\n3,4\n"}.fs(), "in", "in")
+	wantDump(t, in, strings.Repeat("a int: 1|3\nb int: 2|4\n", 2))
+}

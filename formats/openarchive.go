@@ -19,19 +19,20 @@ type archivedTrial struct {
 	at      place
 }
 
-// walkPerformanceArchive lists a folder that is an archive, or one trial of one, and reports whether it is.
-func (o *opener) walkPerformanceArchive(ctx context.Context, at place, entries []fs.DirEntry) (isOne bool, err error) {
+func isMarker(e fs.DirEntry) bool { return e.Name() == hive.Marker }
+
+// isPerformanceArchive reports whether a folder is an archive, or one trial of one.
+func isPerformanceArchive(at place, entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, isMarker) || hive.IsTrial(at.path, entries)
+}
+
+func (o *opener) walkPerformanceArchive(ctx context.Context, at place, entries []fs.DirEntry) (err error) {
 	a := &hive.Archive{FS: at.fsys, Dir: at.path, Name: at.name, Session: o.session}
 	folders := []string{path.Base(at.path)}
-	switch {
-	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == hive.Marker }):
-		if folders, err = a.Folders(); err != nil {
-			return true, err
-		}
-	case hive.IsTrial(at.path, entries):
+	if !slices.ContainsFunc(entries, isMarker) {
 		a.Dir, a.Name = path.Dir(at.path), input.Dir(path.Clean(at.name))
-	default:
-		return false, nil
+	} else if folders, err = a.Folders(); err != nil {
+		return err
 	}
 	listed, warnings, err := a.List(ctx, folders)
 	if len(folders) == 0 {
@@ -40,7 +41,7 @@ func (o *opener) walkPerformanceArchive(ctx context.Context, at place, entries [
 		})
 	} else if len(listed) == 0 && len(warnings) > 0 {
 		o.skip(at.root, at.name, &model.InputError{Problem: model.ProblemDamaged, File: warnings[0].File, Cause: warnings[0].Text})
-		return true, err
+		return err
 	}
 	o.data.Warnings = append(o.data.Warnings, asSkipped(warnings)...)
 	for _, e := range listed {
@@ -50,7 +51,7 @@ func (o *opener) walkPerformanceArchive(ctx context.Context, at place, entries [
 			o.leftOut = append(o.leftOut, e.Meta)
 		}
 	}
-	return true, err
+	return err
 }
 
 // readArchived adds the archived trials to the data, which stays in the order of the roots.

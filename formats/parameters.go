@@ -171,8 +171,8 @@ func suggestFromMetadata(trials []*model.Trial) {
 	if len(trials) < 2 {
 		return
 	}
-	for key, first := range trials[0].Meta {
-		name := parameterLike.FindStringSubmatch(key)
+	for _, key := range slices.Sorted(maps.Keys(trials[0].Meta)) { // two keys may give one name
+		first, name := trials[0].Meta[key], parameterLike.FindStringSubmatch(key)
 		isNotNumber := func(t *model.Trial) bool { _, err := strconv.ParseFloat(t.Meta[key], 64); return err != nil }
 		if name == nil || slices.ContainsFunc(trials, isNotNumber) || !slices.ContainsFunc(trials, func(t *model.Trial) bool { return t.Meta[key] != first }) {
 			continue

@@ -90,3 +90,15 @@ func TestOriginIsTheRoot(t *testing.T) {
 		t.Errorf("got %q, want %q", origins, want)
 	}
 }
+
+func TestOfTwoKeysForOneParameterTheFirstInOrderWins(t *testing.T) {
+	runs := files{
+		"in/a": storedProfile(t, 1, model.Metadata{"application.size": "1", "run.size": "10"}),
+		"in/b": storedProfile(t, 1, model.Metadata{"application.size": "2", "run.size": "20"}),
+	}.fs()
+	for range 30 {
+		if got := mustOpen(t, runs, "in").Trials[1].Meta["parameter.size"]; got != "2" {
+			t.Fatalf("got the size %q", got)
+		}
+	}
+}

@@ -21,17 +21,23 @@ func isShardName(name string) bool { return shardName.MatchString(input.Base(nam
 // joinShards makes one sheet of the files that are pieces of one table: those in one folder that
 // are named as parts, or that are traces whose ranges of seq continue one another.
 func (o *opener) joinShards() error {
-	sets := map[string][]*unit{}
-	var keys []string
+	type setKey struct {
+		format          string
+		folder, columns string
+		isNamed         bool // as parts
+		repeat          int
+	}
+	sets := map[setKey][]*unit{}
+	var keys []setKey
 	for _, u := range o.units {
 		if u.sheet == nil || u.sheet.IsWholeTrial() {
 			continue
 		}
-		var key string
+		key := setKey{format: u.format.Name, repeat: u.roots[0].repeat}
 		if name := u.files[0].Name; isShardName(name) {
-			key = "named " + u.format.Name + " " + u.addPartitions()
+			key.isNamed, key.folder = true, u.addPartitions()
 		} else if _, _, ok := u.sheet.SeqRange(); ok && !u.files[0].Named && u.sheet.Header == nil {
-			key = fmt.Sprint("ranges ", u.format.Name, u.sheet.Columns, input.Dir(name))
+			key.folder, key.columns = input.Dir(name), fmt.Sprint(u.sheet.Columns)
 		} else {
 			continue
 		}
@@ -42,12 +48,12 @@ func (o *opener) joinShards() error {
 	}
 	for _, key := range keys {
 		set := sets[key]
-		if strings.HasPrefix(key, "named") {
+		if key.isNamed {
 			slices.SortStableFunc(set, func(a, b *unit) int { return compareNames(a.files[0].Name, b.files[0].Name) })
 		} else if len(set) == 1 || !sortIfConsecutive(set) {
 			continue
 		}
-		if err := join(set); err != nil {
+		if err := mergeShards(set); err != nil {
 			return err
 		}
 	}
@@ -100,8 +106,8 @@ func sortIfConsecutive(set []*unit) bool {
 	return true
 }
 
-// join moves every unit's rows and files into the first.
-func join(set []*unit) error {
+// mergeShards moves every unit's rows and files into the first.
+func mergeShards(set []*unit) error {
 	whole := set[0]
 	for _, u := range set[1:] {
 		if !slices.Equal(u.sheet.Columns, whole.sheet.Columns) {

@@ -8,18 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfloom/perfloom/core/model"
-	"github.com/perfloom/perfloom/formats/internal/archive"
 	"github.com/perfloom/perfloom/formats/internal/input"
-	"github.com/perfloom/perfloom/formats/internal/jsontable"
-	"github.com/perfloom/perfloom/formats/internal/perf"
-	"github.com/perfloom/perfloom/formats/internal/reader"
 )
 
-const (
-	maxFiles        = 200_000
-	maxArchiveDepth = 3
-)
+const maxFiles = 200_000
 
 // A place is a path on the way down from a root.
 type place struct {
@@ -66,27 +58,58 @@ func (o *opener) walkRoot(ctx context.Context, r *root, alone bool) error {
 	return o.walkFile(ctx, at, alone || !isLitter(base) && !slices.Contains(Companions(), base))
 }
 
+// walkFolder lists all that lies below a folder before it looks into any file, so that too many are refused at once.
 func (o *opener) walkFolder(ctx context.Context, at place) error {
-	entries, err := fs.ReadDir(at.fsys, at.path)
+	l, err := o.list(ctx, at)
 	if err != nil {
-		o.skip(at.root, at.name, input.Fail(at.name, err))
-		return nil
-	}
-	if isOne, err := o.walkPerformanceArchive(ctx, at, entries); isOne {
 		return err
 	}
-	if o.seen += len(entries); o.seen > maxFiles {
-		return input.TooLarge(at.root.name(), "", "it holds over "+input.Count(maxFiles, "file"), "Open a folder further down.")
+	return o.walkListing(ctx, at, l)
+}
+
+// A listing is what a folder holds.
+type listing struct {
+	entries    []fs.DirEntry
+	unreadable error
+	below      map[string]*listing // by name; without litter, and nil for a performance archive
+}
+
+func (o *opener) list(ctx context.Context, at place) (_ *listing, err error) {
+	l := &listing{}
+	if l.entries, l.unreadable = fs.ReadDir(at.fsys, at.path); l.unreadable != nil || isPerformanceArchive(at, l.entries) {
+		return l, ctx.Err()
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return compareNames(a.Name(), b.Name()) })
-	for _, entry := range entries {
+	if o.seen += len(l.entries); o.seen > maxFiles {
+		return nil, input.TooLarge(at.root.name(), "", "it holds over "+input.Count(maxFiles, "file"), "Open a folder further down.")
+	}
+	l.below = map[string]*listing{}
+	for _, entry := range l.entries {
+		if name := entry.Name(); entry.IsDir() && !isLitter(name) {
+			if l.below[name], err = o.list(ctx, at.child(name)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return l, ctx.Err()
+}
+
+func (o *opener) walkListing(ctx context.Context, at place, l *listing) (err error) {
+	if l.unreadable != nil {
+		o.skip(at.root, at.name, input.Fail(at.name, l.unreadable))
+		return nil
+	}
+	if isPerformanceArchive(at, l.entries) {
+		return o.walkPerformanceArchive(ctx, at, l.entries)
+	}
+	slices.SortFunc(l.entries, func(a, b fs.DirEntry) int { return compareNames(a.Name(), b.Name()) })
+	for _, entry := range l.entries {
 		child := at.child(entry.Name())
 		switch {
 		case entry.Name() == ".sweep": // perfloom's own notes, which are not worth a warning
 		case isLitter(entry.Name()) || !entry.IsDir() && !isRegular(child, entry):
 			o.skip(at.root, child.name, nil)
 		case entry.IsDir():
-			err = o.walkFolder(ctx, child)
+			err = o.walkListing(ctx, child, l.below[entry.Name()])
 		default:
 			err = o.walkFile(ctx, child, false)
 		}
@@ -123,72 +146,6 @@ func (o *opener) walkFile(ctx context.Context, at place, named bool) error {
 		at.root.container = "archive"
 	}
 	return o.walkFolder(ctx, place{root: at.root, fsys: members, path: ".", name: at.name, archive: f, depth: at.depth + 1})
-}
-
-// detect queues a file for its format's reader, or returns its members if it is an archive.
-func (o *opener) detect(ctx context.Context, at place, f *input.File) (_ fs.FS, err error) {
-	defer input.Recover(f.Name, &err)
-	if f.Head, err = f.Sniff(ctx); err != nil {
-		return nil, err
-	}
-	defer func() { f.Head = nil }()
-	if len(f.Head) == 0 {
-		return nil, &model.InputError{Problem: model.ProblemEmpty, File: f.Name, Cause: "the file is empty", Remedy: "Did the program that writes it finish?"}
-	}
-	like := likenessOf(f)
-	v, known := o.verdicts[like]
-	if !known {
-		v.format, v.err = o.formatOf(f)
-		o.verdicts[like] = v
-	}
-	if v.err != nil {
-		return nil, v.failure(f)
-	}
-	if v.format != nil {
-		o.queue(at.root, v.format, f, like)
-		return nil, nil
-	}
-	if at.depth == maxArchiveDepth {
-		return nil, input.TooLarge(f.Name, "", "it is an archive inside "+input.Count(maxArchiveDepth, "other"), "Unpack it first.")
-	}
-	members, closer, err := archive.Open(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	o.session.Keep(closer)
-	for _, marker := range []string{"xl/workbook.xml", "META-INF/manifest.xml"} {
-		if _, err := fs.Stat(members, marker); err == nil {
-			return nil, &model.InputError{
-				Problem: model.ProblemUnsupported, File: f.Name,
-				Cause: "it is a spreadsheet or office document, which is not supported", Remedy: "Save the table as CSV.",
-			}
-		}
-	}
-	return members, nil
-}
-
-// formatOf returns nil for an archive.
-func (o *opener) formatOf(f *input.File) (*reader.Format, error) {
-	if err := refusal(f); err != nil {
-		return nil, err
-	}
-	isArchive := archive.Detect(f.Head)
-	for _, format := range registry {
-		if format == firstTable && o.forced == nil {
-			// Either could pass for a table.
-			if err := cmp.Or(perf.NotATrace(f), jsontable.NotPlain(f)); err != nil {
-				return nil, err
-			}
-		}
-		// Some formats are archives themselves, so they are asked first. A forced one takes any file that the user named.
-		if (o.forced == nil || o.forced == format) && (format.Detect(f) || o.forced != nil && f.Named && !isArchive) {
-			return format, nil
-		}
-	}
-	if !isArchive {
-		return nil, unrecognised(f)
-	}
-	return nil, nil
 }
 
 // compareNames orders names with their numbers by value, so that part-2 comes before part-10.

@@ -31,7 +31,7 @@ var writers = map[string]func(context.Context, io.Writer, *native.Content, nativ
 // Write stores the one trial or table in data as a file, and warns of what the file leaves out.
 // A trace is streamed. After an error, what w has received is not a valid file.
 func Write(ctx context.Context, w io.Writer, data *model.Data, opts WriteOptions) ([]model.Warning, error) {
-	if err := checkSingle(data); err != nil {
+	if err := loadSingle(ctx, data); err != nil {
 		return nil, err
 	}
 	if opts.Format == "chrome" {
@@ -79,13 +79,17 @@ func namesIn(data *model.Data) (names []string) {
 	return names
 }
 
-func checkSingle(data *model.Data) error {
+// loadSingle fails if there is more than a file can hold, and reads a trial's parts if that was put off.
+func loadSingle(ctx context.Context, data *model.Data) error {
 	if names := namesIn(data); len(names) > 1 {
 		return &model.InputError{
 			Problem: model.ProblemAmbiguous, File: names[1],
 			Cause:  fmt.Sprintf("it is the second of %d trials and tables in the inputs, and a file holds one", len(names)),
 			Remedy: "Convert each on its own, or put {} in the output's name for that of each, as in -o 'out/{}.parquet'.",
 		}
+	}
+	if len(data.Trials) == 1 {
+		return data.Trials[0].Load(ctx)
 	}
 	return nil
 }

@@ -101,8 +101,8 @@ var tagName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./:+-]{0,99}$`)
 
 func checkTags(tags map[string]string) error {
 	const longest = 1000
-	for name, value := range tags {
-		if !tagName.MatchString(name) || len(value) > longest {
+	for _, name := range slices.Sorted(maps.Keys(tags)) {
+		if !tagName.MatchString(name) || len(tags[name]) > longest {
 			return &model.InputError{
 				Problem: model.ProblemUnsupported, Cause: "the tag " + input.Quote(name) + " cannot be stored",
 				Remedy: "A tag's name has up to 100 letters, digits and marks of _./:+-, and its value up to 1,000 bytes.",

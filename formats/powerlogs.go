@@ -168,9 +168,9 @@ func periodOfRun(t *model.Trial, zone time.Duration) period {
 	p := period{start: model.NoTime}
 	if micros, err := strconv.ParseInt(t.Meta["run.starting_timestamp"], 10, 64); err == nil { // TAU's, which is finer than its date
 		p.start = micros * 1e3
-	} else if date, err := time.Parse(time.RFC3339, t.Meta["run.date"]); err == nil {
+	} else if date, err := time.Parse(time.RFC3339, t.Meta[model.MetaDate]); err == nil {
 		p.start = date.UnixNano()
-	} else if date, err := time.Parse("2006-01-02T15:04:05", t.Meta["run.date"]); err == nil {
+	} else if date, err := time.Parse("2006-01-02T15:04:05", t.Meta[model.MetaDate]); err == nil {
 		p.start = date.Add(-zone).UnixNano()
 	}
 	for _, seconds := range secondsByRank(t.Profile) {
