@@ -68,6 +68,7 @@ test("an OTF2 folder zooms, finds and selects, and the other views follow", asyn
   await keyboard.press("d");
   await showing(bench, 53.33, 186.67);
   await bench.page.waitForFunction(() => location.hash.includes("tracks.at=0.0000533"));
+  await bench.waitForText(".crumb", "Zoom 53.33 µs to 186.7 µs");
 
   await mouse.click(...(await pointAt(bench, 155, CALLS_Y)));
   await bench.waitForText('[data-details="span"]', "duration10 µs");
@@ -76,7 +77,8 @@ test("an OTF2 folder zooms, finds and selects, and the other views follow", asyn
   await bench.waitForText('[data-details="span"]', "duration2 µs");
   await keyboard.press("f");
   await showing(bench, 169.9, 172.1);
-  await keyboard.press("0");
+  await bench.waitForText(".crumb", "Zoom 169.9 µs");
+  await bench.page.click('.crumb [aria-label^="Remove: Zoom"]');
   await showing(bench, 0, 200);
 
   await mouse.move(...(await pointAt(bench, 145, 30)));
@@ -105,7 +107,7 @@ test("an OTF2 folder zooms, finds and selects, and the other views follow", asyn
   await mouse.down();
   await mouse.move(x + (width * 165) / 200, y + 10);
   await mouse.up();
-  await bench.waitForText(".crumb", "Time 0.00016");
+  await bench.waitForText(".crumb", "Time 16");
   await bench.ready();
   assert.equal((await bench.table("flat")).find(({ name }) => name === "write").calls, 1);
 });

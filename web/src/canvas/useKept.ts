@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { navigate, type Route, route, withOptions } from "../state/route";
+import { navigateInPlace, type Route, route, withOptions } from "../state/route";
 
 /** Browsers refuse an address that changes many times a second. */
 const DELAY_MS = 200;
@@ -30,7 +30,7 @@ export function useKept(
     const timer = setTimeout(() => {
       if (text === written.current || route.value.view !== view) return;
       written.current = text;
-      navigate({ options: withOptions(owner, { [name]: text }) }, "replace");
+      navigateInPlace({ options: withOptions(owner, { [name]: text }) }, "replace");
     }, DELAY_MS);
     return () => clearTimeout(timer);
   }, [text]);

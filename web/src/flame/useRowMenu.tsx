@@ -22,8 +22,8 @@ export function useRowMenu({ section }: Result, table: Table) {
   };
   const take = (step: Step) => {
     const steps = [...parseSteps(route.value.options["flame.steps"] ?? ""), step];
-    setOptions("flame", { steps: JSON.stringify(steps), at: "", frame: "" });
     document.querySelector('.chart-card[data-kind="flame"]')?.scrollIntoView({ block: "center" });
+    setOptions("flame", { steps: JSON.stringify(steps), at: "", frame: "" });
   };
   return {
     onContextMenu: (row: number) => (event: MouseEvent) => openAt(row, event) && event.preventDefault(),

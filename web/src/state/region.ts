@@ -1,6 +1,6 @@
 // The selected function, which every view marks and Profile explains.
 import type { Section } from "../bridge/view";
-import { navigate, route } from "./route";
+import { navigateInPlace, route, sameOrigin } from "./route";
 
 /** Holding an arrow key walks through many functions, and browsers refuse an address that changes as fast. */
 const DELAY_MS = 250;
@@ -27,15 +27,11 @@ export function mentions({ tables }: Section, region: string): boolean {
 
 let pending: ReturnType<typeof setTimeout> | undefined;
 
-/** Selects a function that was picked in a picture. The picture stays where it is, although a breadcrumb comes or goes. */
+/** Selects a function that was picked in a picture. */
 export function selectRegion(region: string): void {
   clearTimeout(pending);
   const { origin } = route.value;
   pending = setTimeout(() => {
-    if (route.value.region === region || route.value.origin?.value !== origin?.value) return;
-    const top = () => document.querySelector("main")?.getBoundingClientRect().top ?? 0;
-    const before = top();
-    navigate({ region }, "replace");
-    requestAnimationFrame(() => scrollBy({ top: top() - before, behavior: "instant" }));
+    if (route.value.region !== region && sameOrigin(route.value.origin, origin)) navigateInPlace({ region }, "replace");
   }, DELAY_MS);
 }

@@ -97,6 +97,14 @@ export function navigate(change: Partial<Route>, how: "push" | "replace" = "push
   route.value = next;
 }
 
+/** For a change made in a picture, which must stay under the pointer although the breadcrumbs come or go above it. */
+export function navigateInPlace(change: Partial<Route>, how?: "push" | "replace"): void {
+  const top = () => document.querySelector("main")?.getBoundingClientRect().top ?? 0;
+  const before = top();
+  navigate(change, how);
+  queueMicrotask(() => scrollBy({ top: top() - before, behavior: "instant" })); // after the render that this has queued
+}
+
 export const hrefTo = (change: Partial<Route>) => formatRoute({ ...route.value, focus: "", ...change });
 
 export const sameOrigin = (a?: Origin, b?: Origin) => a?.kind === b?.kind && a?.value === b?.value;
@@ -135,4 +143,4 @@ export function withOptions(analysis: string, values: Record<string, string>): R
 }
 
 export const setOptions = (analysis: string, values: Record<string, string>) =>
-  navigate({ options: withOptions(analysis, values) });
+  navigateInPlace({ options: withOptions(analysis, values) });

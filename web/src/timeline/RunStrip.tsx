@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Timeline } from "../bridge/view";
 import { OverviewStrip, type Paint } from "../canvas/OverviewStrip";
 import { clamped, type Range } from "../canvas/range";
-import type { Route } from "../state/route";
+import { navigate, type Route } from "../state/route";
 import { selectBox, selectedBox } from "./address";
 import { extentOf, type Mark, summaryOf } from "./marks";
 import { GUTTER } from "./rows";
@@ -42,7 +42,7 @@ export function RangePicker({ timeline, route }: { timeline?: Timeline | null; r
   const [dragged, setDragged] = useState<Range>();
   const box = selectedBox(route, whole);
   const select = () => {
-    if (dragged && timeline) selectBox({ ...dragged, ranks: box?.ranks ?? "" });
+    if (dragged && timeline) selectBox({ ...dragged, ranks: box?.ranks ?? "" }, navigate);
     setDragged(undefined);
   };
   const show = (range: Range) => setDragged(clamped(range, whole));

@@ -1,7 +1,7 @@
 // The part of the view's state that the address holds.
 
 import { formatPosition, type Range } from "../canvas/range";
-import { navigate, type Route, withOptions } from "../state/route";
+import { navigate, navigateInPlace, type Route, withOptions } from "../state/route";
 
 export const VIEW = "tracks";
 const UNITS: Record<string, number> = { "": 1, s: 1, ms: 1e-3, us: 1e-6, µs: 1e-6, ns: 1e-9, min: 60, h: 3600 };
@@ -29,7 +29,7 @@ export function selectedBox({ options }: Route, whole: Range): Box | undefined {
     : { from: from ?? whole.from, to: to ?? whole.to, ranks };
 }
 
-export function selectBox(box?: Box): void {
+export function selectBox(box?: Box, go = navigateInPlace): void {
   const time = (seconds?: number) => (seconds === undefined ? "" : formatPosition(Math.max(0, seconds)));
-  navigate({ options: withOptions("all", { from: time(box?.from), to: time(box?.to), ranks: box?.ranks ?? "" }) });
+  go({ options: withOptions("all", { from: time(box?.from), to: time(box?.to), ranks: box?.ranks ?? "" }) });
 }

@@ -1,5 +1,7 @@
-// The selections and the mapping, in the order they were made. They change every view, so they are always in sight.
+// The selections, the mapping and the zoom, in the order they were made. They change what is shown, so they are always in sight.
 import { useRef } from "preact/hooks";
+import { parseSteps } from "../flame/reshape";
+import { formatValue, shorten } from "../report/units";
 import { Icon } from "../shell/Icon";
 import type { Tab } from "../state/document";
 import { mentions } from "../state/region";
@@ -9,10 +11,18 @@ import { VIEW as TIMELINE_VIEW } from "../timeline/address";
 interface Step {
   /** Fields of the route, or its options. */
   keys: string[];
+  /** If it belongs to one kind of chart, it is listed only in a view that has one. */
+  chart?: string;
   words(values: string[]): [label: string, value: string];
 }
 
-const time = (text: string) => (/^[\d.e-]+$/.test(text) ? `${Number(Number(text).toPrecision(5))} s` : text);
+const time = (text: string) => (/^[\d.e-]+$/.test(text) ? formatValue(Number(text), "seconds") : text);
+const percent = (text: string) => `${Number((Number(text) * 100).toPrecision(4))}%`;
+const zoom = (key: string, chart: string, format: (end: string) => string): Step => ({
+  keys: [key],
+  chart,
+  words: ([range = ""]) => ["Zoom", range.split("_").map(format).join(" to ")],
+});
 const plain = (key: string, label: string): Step => ({ keys: [key], words: ([value = ""]) => [label, value] });
 
 const STEPS: Step[] = [
@@ -30,6 +40,23 @@ const STEPS: Step[] = [
   plain("region", "Function"),
   plain("object", "Only"),
   plain("find", "Find"),
+  zoom("tracks.at", "timeline", time),
+  zoom("flame.at", "flame", percent),
+  {
+    keys: ["flame.steps"],
+    chart: "flame",
+    words: ([steps = ""]) => [
+      "Reshaped",
+      parseSteps(steps)
+        .map(([how, name]) => `${how} ${shorten(name, 24)}`)
+        .join(", "),
+    ],
+  },
+  {
+    keys: ["accessmap.from", "accessmap.to", "accessmap.addresses"],
+    chart: "address-map",
+    words: ([from, to, addresses]) => ["Zoom", `${percent(from || "0")} to ${percent(to || "1")} ${addresses}`.trim()],
+  },
 ];
 
 /** The timeline draws these, although it does not count by them. */
@@ -40,6 +67,9 @@ const valueAt = (route: Route, key: string) =>
 
 function without(route: Route, steps: Step[]): string {
   const keys = steps.flatMap((step) => step.keys);
+  // These count in the frames or cells of the picture as it is now.
+  if (keys.includes("flame.steps")) keys.push("flame.at", "flame.frame");
+  if (keys.includes("accessmap.from")) keys.push("accessmap.box");
   return hrefTo({
     options: Object.fromEntries(Object.entries(route.options).filter(([key]) => !keys.includes(key))),
     object: keys.includes("object") ? "" : route.object,
@@ -61,7 +91,10 @@ function isUnused({ keys }: Step, route: Route, tab?: Tab): boolean {
 
 export function Breadcrumbs({ route, tab }: { route: Route; tab?: Tab }) {
   const taken = useRef<Step[]>([]);
-  const inForce = STEPS.filter(({ keys }) => keys.some((key) => valueAt(route, key)));
+  const isDrawn = (chart: string) => tab?.result?.section.charts.some(({ kind }) => kind === chart);
+  const inForce = STEPS.filter(
+    ({ keys, chart }) => (!chart || isDrawn(chart)) && keys.some((key) => valueAt(route, key)),
+  );
   const steps = [...new Set([...taken.current.filter((step) => inForce.includes(step)), ...inForce])];
   taken.current = steps;
   if (steps.length === 0) return null;
