@@ -64,8 +64,29 @@ func TestStacksWithNoBreakSpaces(t *testing.T) {
 }
 
 func TestSacctTellsOfValuesThatItCannotRead(t *testing.T) {
-	in := openText(t, "JobID|NNodes|Elapsed|ConsumedEnergy\n1|two|00:10|5\n2|2|1 h|5\n")
-	wantWarnings(t, in.Warnings, "line 2: took 2 values as missing")
+	in := openText(t, "JobID|NNodes|Elapsed|ConsumedEnergy\n1|two|00:10|5\n2|2|1 h|5\n3|2|00:10|5 kJ\n")
+	wantWarnings(t, in.Warnings, "line 2: took 3 values as missing")
+}
+
+func TestSacctWithThousands(t *testing.T) {
+	for _, mark := range []string{",", ".", " ", "\u202f", "'"} {
+		in := openText(t, strings.NewReplacer("45.50K", "45"+mark+"500", "18M", "18"+mark+"000"+mark+"000").Replace(sacctPiped))
+		wantDump(t, in, sacctJobs)
+		wantWarnings(t, in.Warnings)
+	}
+}
+
+func TestSacctComposesAccents(t *testing.T) {
+	wantDump(t, openText(t, "JobID|JobName|ConsumedEnergy\n3|cafe\u0301|5\n"), "job text: 3\nname text: caf\u00e9\nenergy_system_j float: 5\n")
+}
+
+func TestSacctPrefersRawEnergyUnderNamesThatAreCutShort(t *testing.T) {
+	wantDump(t, openText(t, "JobID ConsumedEn ConsumedEnergyR\n3 1.23K 1234\n"), "job text: 3\nenergy_system_j float: 1234\n")
+}
+
+func TestTurbostatTellsOfReadingsThatItSkips(t *testing.T) {
+	in := openText(t, "Time_Of_Day_Seconds\tPkg_J\n1.0\t10.00\n2.0\t**\n3.0\tinf\n4.0\t30.00\n")
+	wantWarnings(t, in.Warnings, "line 3: skipped 2 readings")
 }
 
 func TestPowerOfAJobWithoutAccountingIsMissing(t *testing.T) {

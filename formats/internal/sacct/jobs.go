@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/perfloom/perfloom/core/model"
 	"github.com/perfloom/perfloom/formats/internal/input"
@@ -48,7 +49,7 @@ func (l *jobs) add(fields []string, line int64) {
 		if field := j.unreadable(); field != "" {
 			l.notes.Add(unreadable, l.file, "line", line, []byte(field))
 		}
-		if l.rows = append(l.rows, j); math.IsNaN(j.joules()) {
+		if l.rows = append(l.rows, j); j.isUnmeasured() {
 			l.notes.Add(unmeasured, l.file, "line", line, nil)
 		} else if j["state"] != "" && j["state"] != "COMPLETED" {
 			l.notes.Add(unfinished, l.file, "line", line, nil)
@@ -56,11 +57,16 @@ func (l *jobs) add(fields []string, line int64) {
 	}
 }
 
-// unreadable returns a count or a time that is given but cannot be read, or "".
+// isUnmeasured tells the energy that Slurm lacks from one that is given but cannot be read.
+func (j job) isUnmeasured() bool {
+	return j.energy() == "" || math.IsNaN(j.joules()) && !math.IsNaN(scaled(j.energy(), 1000))
+}
+
+// unreadable returns a number or a time that is given but cannot be read, or "".
 func (j job) unreadable() string {
-	for _, count := range []string{j.first("nnodes", "allocnodes"), j.first("ncpus", "alloccpus")} {
-		if count != "" && math.IsNaN(scaled(count, 1024)) {
-			return count
+	for _, number := range []string{j.first("nnodes", "allocnodes"), j.first("ncpus", "alloccpus"), j.energy()} {
+		if number != "" && math.IsNaN(scaled(number, 1)) {
+			return number
 		}
 	}
 	if math.IsNaN(j.seconds()) {
@@ -78,8 +84,14 @@ func (j job) first(names ...string) string {
 	return ""
 }
 
+// sacct prints whole numbers, or two decimals and a suffix. Groups of three digits are thus a spreadsheet's thousands.
+var grouped = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{3})+|(?:\.\d{3})+|(?:[\pZ'’]\d{3})+)$`)
+
 // scaled reads a number with a suffix. Slurm counts energy in thousands, and nodes and CPUs in 1024s.
 func scaled(text string, base float64) float64 {
+	if grouped.MatchString(text) {
+		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	}
 	digits := strings.TrimRight(text, "KMGTP")
 	value, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
 	if err != nil || len(text) > len(digits)+1 || math.IsInf(value, 0) {
@@ -91,16 +103,12 @@ func scaled(text string, base float64) float64 {
 	return value
 }
 
+func (j job) energy() string { return j.first("consumedenergyraw", "consumedenergy") }
+
 // joules is NaN for 0, which a cluster without energy accounting reports, and for Slurm's own mark of no value.
 func (j job) joules() float64 {
 	const noValue = 1e19
-	text := j.first("consumedenergyraw", "consumedenergy")
-	for name, field := range j {
-		if text == "" && strings.HasPrefix(name, "consumeden") {
-			text = field
-		}
-	}
-	if value := scaled(text, 1000); value > 0 && value < noValue {
+	if value := scaled(j.energy(), 1000); value > 0 && value < noValue {
 		return value
 	}
 	return math.NaN()

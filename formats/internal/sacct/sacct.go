@@ -58,7 +58,7 @@ func (l layout) split(line string) (fields []string) {
 		fields = append(fields, strings.ToValidUTF8(line[min(edges[0], len(line)):min(edges[1], len(line))], ""))
 	}
 	for i := range fields {
-		fields[i] = counters.NarrowDigits(strings.Trim(fields[i], " \t\""))
+		fields[i] = counters.NarrowDigits(scan.Clean([]byte(strings.Trim(fields[i], " \t\""))))
 	}
 	return fields
 }
@@ -71,7 +71,14 @@ func (l layout) names() []string {
 	}
 	names := l.split(header)
 	for i, name := range names {
-		names[i] = wordGaps.Replace(name)
+		switch name = wordGaps.Replace(name); { // a narrow column cuts its name short
+		case strings.HasPrefix(name, "consumedenergyr"):
+			names[i] = "consumedenergyraw"
+		case strings.HasPrefix(name, "consumeden"):
+			names[i] = "consumedenergy"
+		default:
+			names[i] = name
+		}
 	}
 	return names
 }

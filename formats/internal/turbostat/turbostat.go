@@ -47,6 +47,9 @@ var (
 	topology = []string{"Package", "Die", "Node", "Core", "CPU"}
 	// elapsedLine precedes the one report that turbostat makes of a command.
 	elapsedLine = regexp.MustCompile(`^\s*(\d+\.\d+) sec\s*$`)
+
+	misfit   = input.Anomaly{Noun: "summary row", Text: "skipped {} without the header's fields"}
+	noNumber = input.Anomaly{Noun: "reading", Text: "skipped {} without a plain number"}
 )
 
 func isHeader(fields []string) bool {
@@ -83,6 +86,7 @@ type interval struct {
 	header, fields []string
 	length         time.Duration // 0 if the report does not say
 	isFirst        bool          // under its header
+	line           int64
 }
 
 func (i interval) field(name string) string {
@@ -126,12 +130,12 @@ func summaries(lines *scan.Lines, log *powerlog.Log) (all []interval, err error)
 			next.length, _ = time.ParseDuration(fields[0] + "s") // one that overflows is unknown
 		case next.header == nil, at >= 0 && (at >= len(fields) || fields[at] != "-"):
 		case len(fields) == len(next.header):
-			next.fields = fields
+			next.fields, next.line = fields, lines.Number
 			all, next = append(all, next), interval{header: next.header}
 		case at < 0 && !next.isFirst && !lines.Unterminated:
 			hasUnnamedCPUs = true
 		default:
-			log.Notes.Add(input.Anomaly{Noun: "summary row", Text: "skipped {} without the header's fields"}, log.File, "line", lines.Number, line)
+			log.Notes.Add(misfit, log.File, "line", lines.Number, line)
 		}
 	}
 	// --Summary prints its header once. Otherwise each interval has one, and the rows after the first are single CPUs.
@@ -181,8 +185,12 @@ func edgesOf(intervals []interval, log *powerlog.Log) []int64 {
 func addSeries(log *powerlog.Log, c column, intervals []interval, edges []int64) {
 	total, last, end := 0.0, math.NaN(), int64(0)
 	for n, i := range intervals {
-		value := number(i.field(c.name)) * c.scale
-		if math.IsNaN(value) {
+		field := i.field(c.name)
+		value := number(field) * c.scale
+		if math.IsNaN(value - value) {
+			if field != "" {
+				log.Notes.Add(noNumber, log.File, "line", i.line, []byte(field))
+			}
 			continue
 		}
 		if last, end = value, edges[n+1]; c.unit == powerlog.Joules {
