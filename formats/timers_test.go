@@ -221,6 +221,16 @@ func TestMissingFilesOfTAURunsAreWarnedOf(t *testing.T) {
 	}
 }
 
+func TestTAUProfileIsRefusedByItsCountOfTimers(t *testing.T) {
+	const start = "999999999 templated_functions_MULTI_TIME\n\"main\" 1 0 5 5 0\n0 aggregates\n"
+	opts := Options{Memory: 1 << 30}
+	if _, err := openPaths(t, files{"in": start}.fs(), opts, "in"); err != nil {
+		t.Errorf("a small file with a damaged count: %v", err)
+	}
+	_, err := openPaths(t, files{"in": start + strings.Repeat("\n", 32<<20)}.fs(), opts, "in")
+	wantError(t, err, model.ProblemTooLarge, "needs more than the 1 GiB")
+}
+
 func TestBrokenTimerProfilesAreRefused(t *testing.T) {
 	text, xml, ppk, ipm, cube := timerSpecimens(t)
 	for _, c := range []struct {

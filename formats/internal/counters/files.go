@@ -17,7 +17,8 @@ import (
 type Line struct {
 	File, Text string
 	Number     int64
-	IsLast     bool // it has no ending, and so may have been cut off
+	IsLast     bool    // it has no ending, and so may have been cut off
+	Done       float64 // the share of the file that has been read
 }
 
 // Damaged returns an error that points at the line. People type these files, so copying one again is no remedy.
@@ -73,7 +74,7 @@ func EachLine(ctx context.Context, f *input.File, visit func(Line) error) error 
 	lines := scan.NewLines(f.Name, content)
 	for line, ok := lines.Next(); ok; line, ok = lines.Next() {
 		if text := tidy(line); text != "" {
-			if err := visit(Line{f.Name, text, lines.Number, lines.Unterminated}); err != nil {
+			if err := visit(Line{f.Name, text, lines.Number, lines.Unterminated, content.Done()}); err != nil {
 				return err
 			}
 		}
@@ -107,8 +108,8 @@ func NarrowDigits(text string) string {
 	}, text)
 }
 
-// Number parses a number without groups, whose decimal mark is a point or a comma. It refuses those
-// so large that their sums could overflow.
+// Number parses a number without groups, whose decimal mark is a point or a comma. It gives NaN for other text,
+// and for numbers so large that their sums could overflow.
 func Number(text string) (float64, bool) {
 	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	if err != nil || !(math.Abs(value) < 1e100) {

@@ -53,7 +53,9 @@ type run struct {
 func (r *run) isClosed() bool { return len(r.seconds) > 0 }
 
 type parser struct {
+	file  *input.File
 	runs  []*run
+	kept  int // counts, in all runs
 	notes input.Notes
 }
 
@@ -68,7 +70,7 @@ func (p *parser) take(line counters.Line) error {
 	if date, ok := strings.CutPrefix(line.Text, "# started on "); ok {
 		r = p.start()
 		if t, err := time.Parse(time.ANSIC, date); err == nil {
-			r.meta["run.date"] = t.Format("2006-01-02T15:04:05") // perf gives no zone
+			r.meta[model.MetaDate] = t.Format("2006-01-02T15:04:05") // perf gives no zone
 		}
 	} else if m := heading.FindStringSubmatch(line.Text); m != nil {
 		if r.isHeaded || r.isClosed() {
@@ -80,11 +82,22 @@ func (p *parser) take(line counters.Line) error {
 			r.seconds[m[2]] = seconds
 		}
 	} else if c, ok := parseCount(line.Text); ok {
-		p.add(r, c)
+		if p.add(r, c) {
+			return p.affordRest(line.Done)
+		}
 	} else if r.missesCount(line) {
 		line.Note(&p.notes, unreadable)
 	}
 	return nil
+}
+
+// affordRest takes the rest of the file to be like its start, since filling the memory with counts is slow.
+func (p *parser) affordRest(done float64) error {
+	const step, bytesPerCount = 1 << 16, 224
+	if p.kept++; p.kept%step != 0 {
+		return nil
+	}
+	return p.file.Afford(int64(float64(p.kept)*(1/done-1)) * bytesPerCount)
 }
 
 // missesCount tells a count that could not be read from the program's own output.
@@ -111,20 +124,23 @@ func (r *run) head(command, repeats string) {
 	}
 }
 
-func (p *parser) add(r *run, c count) {
+// add reports false for what is the program's own output after all.
+func (p *parser) add(r *run, c count) bool {
 	if c.end == 0 {
-		if !r.isClosed() && (r.isHeaded || !c.isText || c.isSure || usualEvent.MatchString(c.event)) {
+		isTotal := !r.isClosed() && (r.isHeaded || !c.isText || c.isSure || usualEvent.MatchString(c.event))
+		if isTotal {
 			r.totals = append(r.totals, c)
 		}
-		return
+		return isTotal
 	}
 	if c.end > longestRun {
-		return
+		return false
 	}
 	if r.isClosed() || len(r.intervals) > 0 && c.end < r.intervals[len(r.intervals)-1].end {
 		r = p.start()
 	}
 	r.intervals = append(r.intervals, c)
+	return true
 }
 
 // longestRun, in seconds, tells an interval's end from the time of day in a program's log.
@@ -132,7 +148,7 @@ const longestRun = 1e8
 
 // split finds the runs that were appended to one file without any line between them.
 func (r *run) split() []*run {
-	if r.isHeaded || len(r.intervals) > 0 || len(r.totals) == 0 || r.meta["run.date"] != "" {
+	if r.isHeaded || len(r.intervals) > 0 || len(r.totals) == 0 || r.meta[model.MetaDate] != "" {
 		return []*run{r}
 	}
 	isSame := func(a, b count) bool { return a.event == b.event && a.part == b.part }
@@ -148,7 +164,7 @@ func (r *run) split() []*run {
 }
 
 func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Data, error) {
-	var p parser
+	p := parser{file: files[0]}
 	p.start()
 	file, budget := files[0].Name, input.NewBudget(files[0])
 	if err := counters.EachLine(ctx, files[0], p.take); err != nil {

@@ -11,7 +11,7 @@ import (
 
 var (
 	knownKeys = map[string]string{
-		"username": "run.user", "hostname": "machine.host", "command_line": "run.command", "utc_time": "run.date",
+		"username": "run.user", "hostname": model.MetaHost, "command_line": "run.command", "utc_time": model.MetaDate,
 		"cwd": "run.directory", "executable": "executable.path",
 	}
 	machineKey = regexp.MustCompile(`^(cpus?|os|memory|memories|cache|node|mpi_processor)_`)
@@ -45,7 +45,7 @@ func (r *run) describe(name, value string) {
 func (r *run) wantsMetadata() bool {
 	const mostParsed = 8
 	r.metadataSeen++
-	return r.metadataSeen <= mostParsed && r.meta["machine.host"] == ""
+	return r.metadataSeen <= mostParsed && r.meta[model.MetaHost] == ""
 }
 
 // readMetadata reads attributes up to the end of a metadata element.

@@ -102,11 +102,12 @@ func (r *run) thread(node, context, thread, metric int32) int32 {
 
 func (r *run) timer(name string, groups []string) *timer {
 	name = collapse(name)
-	if r.byName[name] == nil {
-		r.byName[name] = &timer{name: name, groups: groups}
-		r.timers = append(r.timers, r.byName[name])
+	t := r.byName[name]
+	if t == nil {
+		t = &timer{name: name, groups: groups}
+		r.byName[name], r.timers = t, append(r.timers, t)
 	}
-	return r.byName[name]
+	return t
 }
 
 func (r *run) event(name string) *event {

@@ -72,7 +72,20 @@ func (r *textReader) readFile(ctx context.Context, f *input.File) error {
 	}
 	r.read[at] = true
 	timers, _ := strconv.Atoi(string(header[1]))
+	if err := r.affordTimers(f, timers); err != nil {
+		return err
+	}
 	return r.readParts(f.Name, lines, at, timers)
+}
+
+// affordTimers refuses a file by its first line, since filling the memory with names is slow.
+// The file's size keeps a damaged count from claiming any.
+func (r *textReader) affordTimers(f *input.File, declared int) error {
+	const shortRow, bytesPerTimer = 32, 700
+	if unseen := min(int64(declared), f.Size/shortRow) - int64(len(r.timers)); unseen > 0 {
+		return f.Afford(unseen * bytesPerTimer)
+	}
+	return nil
 }
 
 func metricName(suffix string) string {
