@@ -182,6 +182,12 @@ func TestStackProfilesSayWhereCodeIs(t *testing.T) {
 	}
 }
 
+func TestPerfScriptNamesItsHost(t *testing.T) {
+	if meta := openStackFixture(t, "perf-script/stacks").Trials[0].Meta; meta[model.MetaHost] != "node1" {
+		t.Errorf("got %v", meta)
+	}
+}
+
 func labelledPprof(t testing.TB) string { return fixture(t, "profiles/pprof/labels/cpu.pb") }
 
 func editedPprof(t *testing.T, edit func(*profile.Profile)) string {

@@ -78,6 +78,7 @@ func (f *traceFile) buildAsync(p *process) {
 		}
 	}
 	all := f.operations(p)
+	f.toPair -= bytesToPairAsync * len(p.async)
 	for i := range all {
 		o := &all[i]
 		at := slices.IndexFunc(lanes, func(l *lane) bool {

@@ -1,7 +1,7 @@
 // Package chrome reads and writes the Trace Event Format of Chrome and Perfetto, which PyTorch,
 // Clang, Node.js, TAU's converter and many small tracers write.
 //
-// A file is scanned once into compact lists for each thread (scanner.go, events.go). Only then is it
+// A file is scanned once into compact lists for each thread (scanner.go, fields.go, events.go). Only then is it
 // known what the threads are and in which order their events belong, since names, the rank and the
 // base of the clock may all come last. The lists then go to the timeline's builder (threads.go).
 package chrome
@@ -67,7 +67,7 @@ func read(ctx context.Context, files []*input.File, _ reader.Options) (model.Dat
 	var data model.Data
 	var failure error
 	for _, r := range runs {
-		trial, warnings, err := readRun(ctx, r, int(input.ReadSize))
+		trial, warnings, err := readRun(ctx, r)
 		if why, ok := errors.AsType[*model.InputError](err); ok && !r.parts[0].Named {
 			failure, warnings = cmp.Or(failure, err), []model.Warning{{File: why.File, Place: why.Place, Text: "skipped: " + why.Cause}}
 		} else if err != nil {
@@ -91,18 +91,18 @@ type reading struct {
 	series  []model.Series
 	arrows  []*arrowEnd
 	threads map[int32]int32 // how many each rank has so far
-	toPair  int             // bytes that are yet to be taken
+	toPair  int             // the bytes that pairing arrows and asynchronous events is yet to take
 
 	notes    input.Notes
 	warnings []model.Warning
 }
 
-func readRun(ctx context.Context, from run, bufferSize int) (*model.Trial, []model.Warning, error) {
+func readRun(ctx context.Context, from run) (*model.Trial, []model.Warning, error) {
 	r := &reading{builder: from.parts[0].NewTimeline(), meta: model.Metadata{}, threads: map[int32]int32{}}
 	r.labels = newLabels(r.builder)
 	for i, p := range from.parts {
 		f := newTraceFile(r, p, i)
-		if err := f.scan(ctx, bufferSize); err != nil {
+		if err := f.scan(ctx); err != nil {
 			return nil, nil, err
 		}
 		if err := f.build(ctx); err != nil {
@@ -122,14 +122,14 @@ func (r *reading) warn(file, text string) {
 	r.warnings = append(r.warnings, model.Warning{File: file, Text: text})
 }
 
-func (f *traceFile) scan(ctx context.Context, bufferSize int) error {
+func (f *traceFile) scan(ctx context.Context) error {
 	content, err := f.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 	s := scanner{
-		file: f.Name, from: scan.Decode(content), buffer: make([]byte, 0, min(int64(bufferSize), 4*f.Size+16)),
+		file: f.Name, from: scan.Decode(content), buffer: make([]byte, 0, min(input.ReadSize, 4*f.Size+16)),
 		onEvent: f.add, onMember: f.describe, onRefill: f.check, afford: f.Afford,
 	}
 	isUnclosed, err := s.run(f.isBare)

@@ -28,7 +28,8 @@ func TestAnyBufferSizeGivesTheSameEvents(t *testing.T) {
 	for size := 1; size <= len(trace)+1; size++ {
 		var got []string
 		s := scanner{
-			from: strings.NewReader(trace), buffer: make([]byte, 0, size), onRefill: func() error { return nil },
+			from: strings.NewReader(trace), buffer: make([]byte, 0, size),
+			onRefill: func() error { return nil }, afford: func(int64) error { return nil },
 			onEvent: func(e *event) {
 				got = append(got, string(e.get(fieldName))+"|"+string(e.get(fieldTime))+"|"+string(e.get(fieldArguments)))
 			},

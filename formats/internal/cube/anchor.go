@@ -206,8 +206,8 @@ func (p *anchorParser) readSystem(tag string) bool {
 	case "name":
 		p.place.name = p.tags.Text()
 	case "class":
-		if p.tags.Text() == "node" && p.meta["machine.host"] == "" {
-			p.meta["machine.host"] = strings.TrimPrefix(p.place.name, "node ")
+		if p.tags.Text() == "node" && p.meta[model.MetaHost] == "" {
+			p.meta[model.MetaHost] = strings.TrimPrefix(p.place.name, "node ")
 		}
 	case "rank":
 		rank, err := strconv.ParseInt(p.tags.Text(), 10, 31)

@@ -3,6 +3,7 @@
 package extrap
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -61,7 +62,8 @@ type experiment struct {
 }
 
 func (e *experiment) add(region, metric string, point []float64, repetitions ...float64) {
-	if e.refusal = e.budget.Spend(int64(len(repetitions)) * int64(bytesPerRow+bytesPerParameter*len(point))); e.refusal != nil {
+	bytes := int64(len(repetitions)) * int64(bytesPerRow+bytesPerParameter*len(point))
+	if e.refusal = cmp.Or(e.refusal, e.budget.Spend(bytes)); e.refusal != nil {
 		return
 	}
 	for _, value := range repetitions {

@@ -4,10 +4,8 @@ package gprof
 import (
 	"bytes"
 	"context"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/perfloom/perfloom/core/model"
@@ -42,16 +40,13 @@ var (
 
 func detect(f *input.File) bool {
 	return slices.ContainsFunc(scan.Sample(f.Head), func(line []byte) bool {
-		return bytes.Contains(line, []byte("call")) && (flatHeading.MatchString(scan.Pasted(line)) || graphHeading.MatchString(scan.Pasted(line)))
+		return bytes.Contains(line, []byte("call")) && (flatHeading.Match(line) || graphHeading.Match(line))
 	})
 }
 
 // number returns NaN for a blank column.
 func number(text string) float64 {
-	value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil {
-		return math.NaN()
-	}
+	value, _ := counters.Number(text)
 	return value
 }
 
@@ -71,7 +66,7 @@ type parser struct {
 }
 
 func (p *parser) parse(line []byte) bool {
-	text := strings.TrimSpace(counters.NarrowDigits(scan.Pasted(line)))
+	text := strings.TrimSpace(counters.NarrowDigits(scan.UTF8(line)))
 	switch {
 	case text == "":
 	case flatHeading.MatchString(text):

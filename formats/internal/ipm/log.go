@@ -154,14 +154,14 @@ func (l *log) describe() {
 		set("run.ipm_version", l.attribute("ipm_version"))
 		set("run.allocation", l.attribute("allocationname"))
 		if stamp, ok := l.tags.Number("stamp_init"); ok && stamp > 0 && stamp < 1e11 {
-			set("run.date", time.Unix(int64(stamp), 0).UTC().Format(time.RFC3339))
+			set(model.MetaDate, time.Unix(int64(stamp), 0).UTC().Format(time.RFC3339))
 		}
 	case "job":
 		set("run.hosts", l.attribute("nhosts"))
 		set("run.job", l.tags.Text())
 	case "host":
-		set("machine.type", l.attribute("mach_info"))
-		set("machine.host", l.tags.Text())
+		set(model.MetaMachineType, l.attribute("mach_info"))
+		set(model.MetaHost, l.tags.Text())
 	case "cmdline":
 		set("executable.path", l.attribute("realpath"))
 		set("run.command", l.tags.Text())

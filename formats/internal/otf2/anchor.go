@@ -16,8 +16,8 @@ const (
 )
 
 type anchor struct {
-	version                         string
-	eventChunkSize, definitionChunk uint64
+	version                             string
+	eventChunkSize, definitionChunkSize uint64
 }
 
 func isAnchor(head []byte) bool {
@@ -40,7 +40,7 @@ func (a *archive) readAnchor(ctx context.Context) error {
 	}
 	c := cursor{data: data, at: 2 + len(signature) + 2, isBig: data[1] == bigEndian}
 	a.version = fmt.Sprintf("%d.%d.%d", c.byte(), c.byte(), c.byte())
-	a.eventChunkSize, a.definitionChunk = c.fixed(8), c.fixed(8)
+	a.eventChunkSize, a.definitionChunkSize = c.fixed(8), c.fixed(8)
 	substrate, compression := c.byte(), c.byte()
 	unsupported := func(cause, remedy string) error {
 		return &model.InputError{Problem: model.ProblemUnsupported, File: name, Cause: cause + ", which is not supported", Remedy: remedy}
@@ -54,7 +54,7 @@ func (a *archive) readAnchor(ctx context.Context) error {
 		return unsupported("the trace is not stored in plain files", "Record it again with OTF2's POSIX substrate.")
 	case compression != 1:
 		return unsupported("the trace uses OTF2's own compression", "Record it again without compression.")
-	case min(a.eventChunkSize, a.definitionChunk) <= headerSize || max(a.eventChunkSize, a.definitionChunk) > maxChunkSize:
+	case min(a.eventChunkSize, a.definitionChunkSize) <= headerSize || max(a.eventChunkSize, a.definitionChunkSize) > maxChunkSize:
 		return input.Damaged(name, "byte 12", "its chunk sizes are impossible")
 	}
 	c.at += 16 // the counts of locations and definitions

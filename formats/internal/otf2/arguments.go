@@ -114,8 +114,8 @@ func (s *stream) readCommand(r *cursor) {
 		}
 	}
 	s.meta[model.MetaApplication], s.meta["executable.path"], s.meta["run.command"] = path.Base(words[0]), words[0], strings.Join(words, " ")
-	if host := cmp.Or(s.meta["machine.host"], s.place.host); host != "" {
-		s.meta["machine.host"] = host
+	if host := cmp.Or(s.meta[model.MetaHost], s.place.host); host != "" {
+		s.meta[model.MetaHost] = host
 	}
 }
 

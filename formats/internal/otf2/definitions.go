@@ -80,7 +80,7 @@ func (a *archive) readDefinitions(ctx context.Context) error {
 		groups: map[uint64]*group{}, worlds: map[byte][]uint64{}, communicators: map[uint64][]uint64{},
 		members: map[uint64]member{}, metrics: map[uint64]metric{},
 	}
-	err = a.eachRecord(ctx, f, a.definitionChunk, func(kind byte, c *cursor, _ int64) bool {
+	err = a.eachRecord(ctx, f, a.definitionChunkSize, func(kind byte, c *cursor, _ int64) bool {
 		r := c.record()
 		if !r.failed {
 			a.define(kind, &r)
@@ -98,15 +98,13 @@ func (a *archive) readDefinitions(ctx context.Context) error {
 
 // define reads one definition. Older versions lack the trailing fields.
 func (d *definitions) define(kind byte, r *cursor) {
-	if kind == defClock {
+	switch kind {
+	case defClock:
 		ticksPerSecond, offset, _, date := r.number(), r.number(), r.number(), uint64(undefined)
 		if r.more() {
 			date = r.number()
 		}
 		d.clock = newClock(ticksPerSecond, offset, date)
-		return
-	}
-	switch kind {
 	case defString:
 		id := r.number()
 		d.strings[id] = r.text()

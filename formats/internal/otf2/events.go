@@ -25,6 +25,10 @@ const (
 	requestTest        = 20
 	requestCancelled   = 21
 	collectiveEnd      = 23
+	ompFork            = 24
+	ompTaskCreate      = 28
+	ompTaskSwitch      = 29
+	ompTaskComplete    = 30
 	metricSample       = 31
 	parameterString    = 32
 	parameterInt       = 33
@@ -90,7 +94,8 @@ func (s *stream) decode(kind byte, c *cursor, offset int64) (ok bool) {
 		r := c.record()
 		s.readAttributes(&r)
 		return !r.failed
-	case enter, leave, isendComplete, irecvRequest, requestTest, requestCancelled, 24, 28, 29, 30: // one number, and no length
+	case enter, leave, isendComplete, irecvRequest, requestTest, requestCancelled,
+		ompFork, ompTaskCreate, ompTaskSwitch, ompTaskComplete: // one number, and no length
 		id := c.number()
 		if ok = !c.failed; ok && s.track != nil {
 			s.shortEvent(kind, id)
@@ -172,7 +177,7 @@ var skippedKinds = []struct {
 	first, last int
 	noun, rest  string
 }{
-	{24, 30, "OpenMP event", ""},
+	{ompFork, ompTaskComplete, "OpenMP event", ""},
 	{35, 52, "one-sided communication event", ""},
 	{57, 61, "lock or task event", ""},
 	{contextSample, contextSample, "call stack sample", ""},

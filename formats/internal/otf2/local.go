@@ -49,7 +49,7 @@ func (a *archive) readLocal(ctx context.Context, suffix string) (*local, error) 
 	if err != nil || f == nil || f.Size == 0 {
 		return l, err
 	}
-	return l, a.eachRecord(ctx, f, a.definitionChunk, func(kind byte, c *cursor, _ int64) bool {
+	return l, a.eachRecord(ctx, f, a.definitionChunkSize, func(kind byte, c *cursor, _ int64) bool {
 		r := c.record()
 		switch kind {
 		case defMapping:

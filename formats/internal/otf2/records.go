@@ -84,7 +84,7 @@ func (c *cursor) number() uint64 {
 	return c.fail()
 }
 
-// numbers reads a count and that many integers.
+// numbers reads so many compressed integers.
 func (c *cursor) numbers(count uint64) []uint64 {
 	if count > uint64(len(c.data)-c.at) {
 		count = c.fail()

@@ -158,7 +158,7 @@ func (p *parser) openSample(h heading) {
 	}
 }
 
-var headerKeys = map[string]string{"hostname": "machine.hostname", "cpudesc": "machine.cpu", "os release": "machine.os", "cmdline": "run.command"}
+var headerKeys = map[string]string{"hostname": model.MetaHost, "cpudesc": "machine.cpu", "os release": "machine.os", "cmdline": "run.command"}
 
 func (p *parser) parse(line []byte) bool {
 	if len(line) == 0 {

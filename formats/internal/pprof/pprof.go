@@ -61,7 +61,7 @@ func parse(ctx context.Context, f *input.File) (*profile.Profile, error) {
 
 // memoryFor estimates what the library takes to parse a profile, which cannot be stopped.
 func memoryFor(content []byte) int64 {
-	const bytesPerByte, bytesPerField, stringTable = 14, 192, 6
+	const bytesPerByte, bytesPerField = 14, 192
 	bytes := bytesPerByte * int64(len(content))
 	for rest := content; len(rest) > 0; bytes += bytesPerField {
 		key, n := binary.Uvarint(rest)
@@ -74,7 +74,7 @@ func memoryFor(content []byte) int64 {
 		}
 		if rest = rest[n+m:]; key&7 == wireBytes {
 			length := min(value, uint64(len(rest)))
-			if rest = rest[length:]; key>>3 == stringTable { // text is only copied
+			if rest = rest[length:]; key>>3 == fieldStrings { // text is only copied
 				bytes -= (bytesPerByte - 2) * int64(length)
 			}
 		}

@@ -71,8 +71,8 @@ func (r *run) trigger(t *thread, e *event, time, value int64) {
 }
 
 var metadataKeys = map[string]string{
-	"Hostname": "machine.host", "CPU Type": "machine.cpu_type", "username": "run.user", "Command Line": "run.command",
-	"UTC Time": "run.date", "CWD": "run.directory", "Executable": "executable.path", "TAU Version": "run.tau_version",
+	"Hostname": model.MetaHost, "CPU Type": "machine.cpu_type", "username": "run.user", "Command Line": "run.command",
+	"UTC Time": model.MetaDate, "CWD": "run.directory", "Executable": "executable.path", "TAU Version": "run.tau_version",
 }
 
 // describe takes a user event named "key | value". The first thread to give a key decides.
