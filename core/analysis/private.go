@@ -53,7 +53,6 @@ func privateWords(in Input, values map[string]string) []string {
 
 func eachHost(t *model.Trial, visit func(string)) {
 	visit(t.Meta[model.MetaHost])
-	visit(t.Meta["machine.hostname"])
 	for _, s := range t.Series {
 		visit(s.Host)
 	}

@@ -67,7 +67,7 @@ func defaultsFor(meta model.Metadata, opts Options) model.Metadata {
 	defaults := model.Metadata{}
 	maps.Copy(defaults, opts.Defaults)
 	short := func(host string) string { name, _, _ := strings.Cut(host, "."); return strings.ToLower(name) }
-	if host := cmp.Or(opts.Meta[model.MetaHost], meta[model.MetaHost], meta["machine.hostname"]); host != "" {
+	if host := cmp.Or(opts.Meta[model.MetaHost], meta[model.MetaHost]); host != "" {
 		if short(host) != short(defaults[model.MetaHost]) && opts.Meta[model.MetaHost] == "" {
 			delete(defaults, model.MetaMachineType)
 		}
