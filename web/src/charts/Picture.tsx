@@ -12,6 +12,9 @@ import { plotOptions } from "./plot";
 import { chartHeight, regionColours, styledOptions } from "./style";
 import { usePalette } from "./usePalette";
 
+/** The next chart waits no longer than this. A tab in the background gets no frames to paint in until it is shown. */
+const PAINTING_MS = 400;
+
 interface Props {
   chart: Chart;
   table?: Table;
@@ -56,6 +59,7 @@ export function Picture(props: Props) {
       if (painting.signal.aborted) return;
       await new Promise<unknown>((resolve) => {
         painting.signal.addEventListener("abort", resolve);
+        setTimeout(resolve, PAINTING_MS);
         const drawn = draw(box, optionsOf(props, palette), () => resolve(undefined));
         drawn.on("click", ({ seriesName = "", name }) => latest.current.onPick([seriesName, name]));
       });
