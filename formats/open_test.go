@@ -1,11 +1,13 @@
 package formats
 
 import (
+	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -102,6 +104,32 @@ func TestArchivesNestOnlySoFar(t *testing.T) {
 	}
 	_, err := readAnything(t, content, Options{})
 	wantError(t, err, model.ProblemTooLarge, "in/x/x/x: it is an archive inside 3 others")
+}
+
+func TestASymbolicLinkInAnArchiveIsReported(t *testing.T) {
+	var tarred, zipped bytes.Buffer
+	tarWriter, zipWriter := tar.NewWriter(&tarred), zip.NewWriter(&zipped)
+	link := &zip.FileHeader{Name: "linked.csv"}
+	link.SetMode(fs.ModeSymlink)
+	add := func(header *zip.FileHeader, content string) error {
+		w, err := zipWriter.CreateHeader(header)
+		if err == nil {
+			_, err = io.WriteString(w, content)
+		}
+		return err
+	}
+	err := errors.Join(add(link, "../x.csv"), add(&zip.FileHeader{Name: "x.csv"}, cleanTable), zipWriter.Close(),
+		tarWriter.WriteHeader(&tar.Header{Name: "linked.csv", Typeflag: tar.TypeSymlink, Linkname: "../x.csv"}),
+		tarWriter.WriteHeader(&tar.Header{Name: "x.csv", Size: int64(len(cleanTable))}))
+	_, written := io.WriteString(tarWriter, cleanTable)
+	if err := errors.Join(err, written, tarWriter.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for _, archive := range []bytes.Buffer{tarred, zipped} {
+		in := mustOpen(t, files{"in": archive.String()}.fs(), "in")
+		wantNames(t, in, "in/x.csv")
+		wantWarnings(t, in.Warnings, "symbolic link")
+	}
 }
 
 func TestDamagedStoredZipMemberIsNoticed(t *testing.T) {

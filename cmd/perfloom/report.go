@@ -142,9 +142,17 @@ func (f *reportFlags) writeFile(cmd *cobra.Command, shared *report.Report, top i
 
 func kilobytes(size int) string { return fmt.Sprintf("%.1f kB", float64(size)/1000) }
 
+func encodeReport(r *report.Report) ([]byte, error) {
+	file, err := reportfile.Encode(r)
+	if err != nil {
+		return nil, err
+	}
+	return file, reportfile.Check(file)
+}
+
 // reportEncoders make a report's file, by its ending. top limits the rows where a person reads them all.
 var reportEncoders = map[string]func(cmd *cobra.Command, r *report.Report, top int) ([]byte, error){
-	".msgpack": func(_ *cobra.Command, r *report.Report, _ int) ([]byte, error) { return reportfile.Encode(r) },
+	".msgpack": func(_ *cobra.Command, r *report.Report, _ int) ([]byte, error) { return encodeReport(r) },
 	".md": func(_ *cobra.Command, r *report.Report, top int) ([]byte, error) {
 		var out bytes.Buffer
 		err := r.Write(&out, report.Layout{Format: "markdown", Top: top})

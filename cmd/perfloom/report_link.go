@@ -46,7 +46,7 @@ func (f *linkFlags) check() error {
 }
 
 func (f *linkFlags) print(cmd *cobra.Command, shared *report.Report) error {
-	file, err := reportfile.Encode(shared)
+	file, err := encodeReport(shared)
 	if err != nil {
 		return err
 	}

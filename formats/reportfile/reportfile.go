@@ -35,7 +35,7 @@ type envelope struct {
 	Report  storedReport `msgpack:"report"`
 }
 
-// Encode returns the report as a file. Equal reports give equal bytes.
+// Encode returns the report as a file. Equal reports give equal bytes. [Check] it before keeping it.
 func Encode(r *report.Report) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := msgpack.NewEncoder(&out)
@@ -43,6 +43,14 @@ func Encode(r *report.Report) ([]byte, error) {
 	encoder.UseCompactInts(true)
 	err := encoder.Encode(envelope{formatName, version, storeReport(r)})
 	return out.Bytes(), err
+}
+
+// Check fails if a file from [Encode] is past the limits of [Decode], and so would never open.
+func Check(file []byte) error {
+	if len(file) > MaxSize || checkShape(file) != nil {
+		return fmt.Errorf("the report is too large to open again, with over %d MiB or %d million cells. Leave out rows or sections", MaxSize>>20, maxCells>>20)
+	}
+	return nil
 }
 
 // Decode reads a file of any released version. name is what messages call it.

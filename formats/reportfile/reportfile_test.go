@@ -83,6 +83,18 @@ func TestAReportOfAsManyFilesAsCanBeOpenedIsRead(t *testing.T) {
 	}
 }
 
+func TestAReportThatWouldNotOpenIsNoticedBeforeItIsKept(t *testing.T) {
+	for inputs, opens := range map[int]bool{10: true, 400_001: false} {
+		file, err := Encode(&report.Report{Inputs: make([]report.Input, inputs)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Decode("r", file); (err == nil) != opens || (Check(file) == nil) != opens {
+			t.Errorf("%d inputs: Decode gives %v, and Check %v", inputs, err, Check(file))
+		}
+	}
+}
+
 func TestEveryTruncationIsNoticed(t *testing.T) {
 	data := encoded(t)
 	for size := len(Signature); size < len(data); size++ {

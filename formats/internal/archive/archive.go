@@ -21,6 +21,8 @@ import (
 // maxMembers bounds the entries of one archive.
 const maxMembers = 200_000
 
+var errSymlink = errors.New("it is a symbolic link, so unpack the archive, or pack it with tar -h")
+
 // Detect reports whether content starts like a zip or tar file.
 func Detect(head []byte) bool { return isZip(head) || isTar(head) }
 
@@ -76,7 +78,7 @@ func listZip(_ context.Context, name string, content *io.SectionReader, members 
 	}
 	r.RegisterDecompressor(zip.Deflate, flate.NewReader)
 	for _, member := range r.File {
-		if !member.Mode().IsRegular() {
+		if !member.Mode().IsRegular() && member.Mode()&fs.ModeSymlink == 0 {
 			continue
 		}
 		size := int64(member.UncompressedSize64)
@@ -94,6 +96,8 @@ func listZip(_ context.Context, name string, content *io.SectionReader, members 
 func openZipMember(member *zip.File, content *io.SectionReader) (io.Reader, error) {
 	const encrypted = 1
 	switch {
+	case member.Mode()&fs.ModeSymlink != 0:
+		return nil, errSymlink
 	case member.Flags&encrypted != 0:
 		return nil, errors.New("it is protected by a password, so unpack the archive first")
 	case member.Method != zip.Store && member.Method != zip.Deflate:
@@ -156,6 +160,8 @@ func listTar(ctx context.Context, name string, content *io.SectionReader, member
 			})
 		case header.Typeflag == tar.TypeReg:
 			members.add(header.Name, header.Size, func() (io.Reader, error) { return io.NewSectionReader(content, offset, header.Size), nil })
+		case header.Typeflag == tar.TypeSymlink:
+			members.add(header.Name, int64(len(header.Linkname)), func() (io.Reader, error) { return nil, errSymlink })
 		case header.Typeflag == tar.TypeLink:
 			if target := members[clean(header.Linkname)]; target != nil && !target.IsDir() {
 				members.add(header.Name, target.size, target.open)

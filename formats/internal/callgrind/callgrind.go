@@ -57,10 +57,7 @@ func group(f *input.File) string {
 	if fields["pid"] == "" {
 		return f.Name
 	}
-	stem := f.Name
-	for _, compression := range []string{".gz", ".zst", ".xz", ".bz2"} {
-		stem = strings.TrimSuffix(stem, compression)
-	}
+	stem := input.Unpacked(f.Name)
 	if thread, err := strconv.Atoi(fields["thread"]); err == nil {
 		stem = strings.TrimSuffix(stem, fmt.Sprintf("-%02d", thread))
 	}

@@ -14,12 +14,13 @@ func Base(name string) string { return path.Base(filepath.ToSlash(name)) }
 
 // Extension returns the lower-case extension under any that marks compression: ".csv" for "A.CSV.gz".
 // Formats are told by content; the extension only breaks ties.
-func Extension(name string) string {
-	name = strings.ToLower(Base(name))
-	switch ext := path.Ext(name); ext {
+func Extension(name string) string { return strings.ToLower(path.Ext(Unpacked(Base(name)))) }
+
+// Unpacked returns the name without an ending that marks compression.
+func Unpacked(name string) string {
+	switch ext := path.Ext(name); strings.ToLower(ext) {
 	case ".gz", ".zst", ".xz", ".bz2":
-		return path.Ext(strings.TrimSuffix(name, ext))
-	default:
-		return ext
+		return strings.TrimSuffix(name, ext)
 	}
+	return name
 }

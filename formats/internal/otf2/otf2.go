@@ -36,10 +36,7 @@ func isPart(f *input.File) bool {
 
 // stem is a file's name without its folder, its extension and the mark of any compression.
 func stem(f *input.File) string {
-	name := input.Base(f.Name)
-	if !strings.EqualFold(path.Ext(name), input.Extension(name)) {
-		name = strings.TrimSuffix(name, path.Ext(name))
-	}
+	name := input.Unpacked(input.Base(f.Name))
 	return strings.TrimSuffix(name, path.Ext(name))
 }
 

@@ -22,7 +22,7 @@ var Format = reader.Format{Name: name, Detect: detect, Group: runOf, Read: read}
 
 var (
 	signature = regexp.MustCompile(`^\s*\{\s*"(?:papi_version|cpu in mhz)"|(?s)"regions"\s*:.*"(?:parent_region_id|region_count)"\s*:`)
-	rankName  = regexp.MustCompile(`(?i)^rank_(\d{1,9})(?:\.json)?(?:\.(?:gz|zst|xz|bz2))?$`)
+	rankName  = regexp.MustCompile(`(?i)^rank_(\d{1,9})(?:\.json)?$`)
 )
 
 func detect(f *input.File) bool {
@@ -31,7 +31,7 @@ func detect(f *input.File) bool {
 }
 
 func rankOf(f *input.File) (rank int32, isNamed bool) {
-	m := rankName.FindStringSubmatch(input.Base(f.Name))
+	m := rankName.FindStringSubmatch(input.Unpacked(input.Base(f.Name)))
 	if m == nil {
 		return 0, false
 	}

@@ -30,13 +30,7 @@ const remedyFolder = "Open the whole folder of the trace: the .trc files hold th
 var threadFile = regexp.MustCompile(`\.(\d{1,9})\.\d{1,9}\.\d{1,9}\.trc$`)
 
 // plainName is a file's name without its folder and the mark of any compression.
-func plainName(f *input.File) string {
-	name := input.Base(f.Name)
-	if !strings.EqualFold(path.Ext(name), input.Extension(name)) {
-		return strings.TrimSuffix(name, path.Ext(name))
-	}
-	return name
-}
+func plainName(f *input.File) string { return input.Unpacked(input.Base(f.Name)) }
 
 func read(ctx context.Context, files []*input.File, _ reader.Options) (data model.Data, err error) {
 	lists := map[string]*input.File{}

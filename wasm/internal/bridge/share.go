@@ -71,6 +71,9 @@ func (*Session) compose(_ context.Context, r Request, params composeParams) (any
 
 	shared := whole.ForSharing(report.Sharing(params.Sharing))
 	view, file, err := shown(shared)
+	if err == nil {
+		err = reportfile.Check(file)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
