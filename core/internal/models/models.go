@@ -101,11 +101,7 @@ func (o options) describe(ctx context.Context, in spec.Input, table *runs.Table)
 	if err != nil {
 		return nil, err
 	}
-	summary := errorFinding(outcomes)
-	if in.Group != nil && summary.Next == "" && worthModelling(*in.Group) {
-		summary.Kind = report.Note // the overview has that of the whole group
-	}
-	section := &report.Section{Findings: []report.Finding{summary}}
+	section := &report.Section{Findings: []report.Finding{errorFinding(outcomes)}}
 	addErrors(section, outcomes)
 	if data := in.Further["predict"]; data != nil {
 		planned, err := o.OpenFurther(ctx, data, runs.Shape{})

@@ -14,8 +14,8 @@ func TestOneInsightSumsUpAllTargets(t *testing.T) {
 	add := func(name string, values ...float64) {
 		table.Columns = append(table.Columns, &model.Column{Name: name, Kind: model.KindFloat, Floats: values})
 	}
-	insights := func(group *spec.Input) (found []report.Finding) {
-		section, err := Analysis.Run(t.Context(), spec.Input{Table: table, Group: group}, nil)
+	insights := func() (found []report.Finding) {
+		section, err := Analysis.Run(t.Context(), spec.Input{Table: table}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -26,18 +26,14 @@ func TestOneInsightSumsUpAllTargets(t *testing.T) {
 		}
 		return found
 	}
-	group := &spec.Input{Tables: []*model.Table{table, table}}
 	add("nodes", 1, 2, 4, 8, 16, 32)
 	add("seconds", 64, 32, 16, 8, 4, 2)
 	add("system_w", 100, 200, 400, 800, 1600, 3200)
-	if got := insights(nil); len(got) != 1 || !strings.Contains(got[0].Text, "`seconds`") || !strings.Contains(got[0].Text, "`system_w`") || got[0].Next != "" {
+	if got := insights(); len(got) != 1 || !strings.Contains(got[0].Text, "`seconds`") || !strings.Contains(got[0].Text, "`system_w`") || got[0].Next != "" {
 		t.Errorf("alone: %v", got)
 	}
-	if got := insights(group); got != nil {
-		t.Errorf("a member repeats its group: %v", got)
-	}
 	add("gpu_w", 5, 900, 2, 700, 1, 300)
-	if got := insights(group); len(got) != 1 || !strings.HasPrefix(got[0].Next, "Do not rely on the model of `gpu_w`.") {
+	if got := insights(); len(got) != 1 || !strings.HasPrefix(got[0].Next, "Do not rely on the model of `gpu_w`.") {
 		t.Errorf("with a poor model: %v", got)
 	}
 }
