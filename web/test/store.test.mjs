@@ -65,10 +65,11 @@ for (const [name, start] of [
     test("refuses a report that is too large, also when it is streamed", async (t) => {
       const store = await open(t, { "max-bytes": 1000 });
       const content = randomBytes(1001);
-      assert.equal((await store.put(content)).status, 413);
-      assert.equal((await store.send("PUT", hash(content), { body: new Blob([content]).stream() })).status, 413);
       assert.equal((await store.put(content.subarray(1))).status, 201);
       assert.equal((await (await fetch(`${store.url}store/v1/`)).json()).max_bytes, 1000);
+      assert.equal((await store.put(content)).status, 413);
+      // Last, since a server may close the connection on a stream that it has not read to its end.
+      assert.equal((await store.send("PUT", hash(content), { body: new Blob([content]).stream() })).status, 413);
     });
 
     test("keeps to its total under concurrent uploads, and loses none that it accepted", async (t) => {

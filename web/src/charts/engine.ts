@@ -59,10 +59,12 @@ export function fit(box: HTMLElement): void {
 
 /** All of a chart at once, for printing and saving. */
 export function still(options: EChartsCoreOption, width: number, height: number): HTMLCanvasElement {
-  const drawn = init(document.createElement("div"), null, { width, height });
+  const box = document.createElement("div");
+  // At a ratio above its own ECharts paints afresh. Otherwise it copies the screen, where a heat map may be half done.
+  const drawn = init(box, null, { width, height, devicePixelRatio: 1 });
   drawn.setOption({ ...options, progressive: 0 });
   const canvas = drawn.renderToCanvas({ pixelRatio: 2 });
-  drawn.dispose();
+  erase(box);
   canvas.removeAttribute("style");
   return canvas;
 }
