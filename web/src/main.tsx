@@ -4,6 +4,7 @@ import { config, embeddedText } from "./config";
 import { followLesson, settleOptions } from "./lessons/course";
 import { preparePrinting } from "./report/print";
 import { App } from "./shell/App";
+import { loadFonts } from "./shell/fonts";
 import { openDocument, SavedReport } from "./state/document";
 import { workOffline } from "./state/offline";
 import { followRoute } from "./state/open";
@@ -27,3 +28,4 @@ if (config.mode === "report") {
 preparePrinting();
 
 render(<App />, document.getElementById("root") ?? document.body);
+loadFonts();

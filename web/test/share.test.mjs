@@ -217,6 +217,7 @@ for (const name of BROWSERS) {
         [],
       );
 
+      await single.page.bringToFront(); // Firefox slows a page in the background
       await single.page.keyboard.press("Escape");
       await single.page.click(".brand");
       await single.click("Open a link");
