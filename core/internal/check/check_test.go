@@ -93,6 +93,17 @@ func TestOneSlowRankIsBlamedAndNotThoseThatWait(t *testing.T) {
 		"work regressed worse; (total) regressed worse; talk fine waiting")
 }
 
+func TestARegressionCostsTheTimeThatTheRunLastsLonger(t *testing.T) {
+	past := steady(t, stacks{"solve": ranks(8, 8), "setup": ranks(4, 4)})
+	section, err := attempt(t, trial(t, "new", stacks{"solve": ranks(12, 12), "setup": ranks(4, 4)}), past, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if cost := section.Findings[1].Cost; math.Abs(cost.Seconds-4) > 1e-9 || math.Abs(cost.Share-0.25) > 1e-9 {
+		t.Errorf("64 ranks each lose 4 s of 16, but the cost is %+v", cost)
+	}
+}
+
 func TestSlowMessagesAreBlamedBySize(t *testing.T) {
 	sized := func(name string, large float64) *model.Trial {
 		result := trial(t, name, stacks{"work": {5, 5}, "MPI_Send": {1 + large, 1 + large}})

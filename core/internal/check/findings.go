@@ -73,7 +73,7 @@ func (s *study) findings(label string, isOneOfSeveral bool, failOn verdict) (all
 	for _, a := range s.alerts[:min(len(s.alerts), mostNamed)] {
 		if a.verdict != fine && a.blames == nil {
 			add(report.Problem, s.explain(a), s.nextStep(a))
-			all[len(all)-1].Cost = a.stake()
+			all[len(all)-1].Cost = s.stake(a)
 			if a.baseline != 0 {
 				all[len(all)-1].Effect, all[len(all)-1].Measure = math.Abs(a.change()), "of its baseline"
 			}
@@ -197,11 +197,15 @@ func (s *study) nextStep(a *alert) string {
 }
 
 // stake returns the step as a share of the run, or of the series if that is no part of one.
-func (a *alert) stake() report.Cost {
+func (s *study) stake(a *alert) report.Cost {
 	whole := max(math.Abs(a.baseline), math.Abs(a.value))
 	if a.share > 0 {
 		whole /= a.share
 	}
 	metric := costs.Metric{Metric: model.Metric{Unit: a.unit}}
-	return metric.Stake(measure.Share(math.Abs(a.difference()), whole), whole, costs.Regression)
+	share := measure.Share(math.Abs(a.difference()), whole)
+	if a.isPart {
+		whole = s.repeats[0].inTotal(a.series, whole)
+	}
+	return metric.Stake(share, whole, costs.Regression)
 }
